@@ -1,0 +1,1 @@
+"""Cantilena learns a melodic style, composes in it, recognises it and explains what it expects."""

@@ -1,0 +1,102 @@
+"""What every algorithm offers. Composing, recognising and evaluating are written against this."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Protocol, Self
+
+import numpy as np
+
+from cantilena.algorithms.anatomy import Anatomy
+from cantilena.arrays import FloatArray, IntArray
+from cantilena.documents import Document
+from cantilena.errors import UnsupportedError
+from cantilena.melody import Key, Melody, Metre
+from cantilena.progress import Progress
+from cantilena.representation.rhythms import Rhythms
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """What a model expected at each note of one melody. Every row sums to one.
+
+    A row depends on the notes before, and on the key and metre that the file states. The pitch
+    may also depend on the note's own onset, duration and fermata.
+    """
+
+    pitch: FloatArray
+    """Notes by the 128 MIDI pitches."""
+    durations: IntArray
+    """The durations that the model knows, in ticks, ascending."""
+    duration: FloatArray
+    """Notes by `durations`, with one last column for any other duration."""
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What is settled before the first note of a new melody. Time 0 is a bar line."""
+
+    key: Key | None
+    metre: Metre | None
+    start: int = 0
+    """The onset of the first note, in ticks."""
+
+
+class Walk(Protocol):
+    """Several melodies being written at once, note by note: first its rhythm, then its pitch.
+
+    Rhythms are indices into the model's `rhythms`. Every row of probabilities sums to one.
+    """
+
+    def rhythm_probabilities(self) -> FloatArray:
+        """Walkers by rhythms, with one last column for ending the melody instead."""
+
+    def pitch_probabilities(self, rhythms: IntArray) -> FloatArray:
+        """Walkers by the 128 MIDI pitches, given the rhythm that each has chosen."""
+
+    def advance(self, rhythms: IntArray, pitches: IntArray) -> None:
+        """Add one note to every walker. Any note is accepted, however unlikely."""
+
+    def select(self, walkers: IntArray) -> None:
+        """Keep these walkers, in this order; one that is named twice is copied."""
+
+
+@dataclass(frozen=True)
+class Model(ABC):
+    """A fitted algorithm, together with its way of reading melodies as symbols.
+
+    The fields are what the model file stores, so they are arrays, numbers, strings, tuples,
+    documents and dataclasses of those. Each subclass declares `parameters`, of its own type.
+    """
+
+    Parameters: ClassVar[type[Document]]
+
+    rhythms: Rhythms
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, melodies: Sequence[Melody], parameters: Any, progress: Progress) -> Self:
+        """Learn from one or more melodies, with an instance of `Parameters`."""
+
+    @abstractmethod
+    def bits(self, melodies: Sequence[Melody]) -> list[FloatArray]:
+        """The finite cost of each note, pitch and rhythm together, as recognition weighs it.
+
+        A melody's costs sum to -log2 of its probability; the last includes that of ending.
+        """
+
+    @abstractmethod
+    def predict(self, melodies: Sequence[Melody]) -> list[Prediction]:
+        """The distributions of pitch and duration at each note."""
+
+    @abstractmethod
+    def walk(self, frame: Frame, walkers: int) -> Walk:
+        """Start `walkers` empty melodies."""
+
+    def sample(self, frame: Frame, rng: np.random.Generator) -> Melody | None:
+        """One melody from the paper's own unconstrained sampler, where there is a paper."""
+        return None
+
+    def anatomy(self) -> Anatomy:
+        """The graphs that were learned."""
+        raise UnsupportedError("this algorithm has no graph to show")

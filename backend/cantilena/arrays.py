@@ -1,0 +1,15 @@
+"""Array types shared by every layer."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+IntArray = NDArray[np.int64]
+Int32Array = NDArray[np.int32]
+FloatArray = NDArray[np.float64]
+Float32Array = NDArray[np.float32]
+BoolArray = NDArray[np.bool_]
+
+
+def starts_of(lengths: IntArray | list[int]) -> IntArray:
+    """Where each of several sequences starts when laid end to end, then their total length."""
+    return np.concatenate(([0], np.cumsum(lengths))).astype(np.int64)

@@ -1,0 +1,34 @@
+"""The `cantilena` command. Each command parses, calls the library once, and presents.
+
+Commands import the library inside their bodies, so that `--help` loads none of it.
+"""
+
+import sys
+
+import typer
+
+from cantilena.cli import composing, evaluating, files, recognising, serving, training
+from cantilena.cli.console import complain
+from cantilena.errors import CantilenaError
+
+app = typer.Typer(
+    help="Learn a melodic style, compose in it, recognise it, and test it on listeners.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for commands in (serving, files, training, composing, recognising):
+    app.add_typer(commands.app)
+app.add_typer(evaluating.app, name="evaluate")
+
+
+def main() -> None:
+    """Run the command line. Exit 1 on bad input, and 2 on bad usage."""
+    try:
+        app()
+    except CantilenaError as error:
+        complain(str(error))
+        sys.exit(1)
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        sys.exit(1)

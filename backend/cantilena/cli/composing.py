@@ -1,0 +1,5 @@
+"""Commands that compose."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that measure an algorithm or a model."""
+
+import typer
+
+app = typer.Typer()

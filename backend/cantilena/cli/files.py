@@ -1,0 +1,5 @@
+"""Commands that read and convert files."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that question a model about melodies."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that run and look after a server."""
+
+import typer
+
+app = typer.Typer()

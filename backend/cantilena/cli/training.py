@@ -1,0 +1,5 @@
+"""Commands that make and examine a model."""
+
+import typer
+
+app = typer.Typer()

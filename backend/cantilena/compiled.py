@@ -1,0 +1,16 @@
+"""The one way that a hot loop is compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first call, keep the machine code on disk, and run without the GIL.
+
+    The disk cache notices edits to a kernel's own file only, so keep its callees in that file.
+    """
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))

@@ -1,0 +1,1 @@
+"""Ways of seeing a melody: notations, viewpoints, estimates of key and metre, and variants."""

@@ -1,0 +1,131 @@
+"""A style: a recipe, the model that it gave, and the melodies that it learned from."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from cantilena.algorithms import DEFAULT_ALGORITHM, find_algorithm
+from cantilena.algorithms.contract import Model
+from cantilena.documents import Document
+from cantilena.errors import InputError
+from cantilena.melody import Melody
+from cantilena.progress import Progress, silent
+from cantilena.representation.corpus import Corpus
+from cantilena.storage import pack, unpack
+
+FORMAT = "cantilena-model"
+FORMAT_VERSION = 1
+
+
+class Recipe(Document):
+    """An algorithm with every one of its parameters: all that is needed to train again."""
+
+    algorithm: str
+    parameters: dict[str, Any]
+
+    @classmethod
+    def of(
+        cls,
+        algorithm: str | None = None,
+        notation: str | None = None,
+        parameters: Mapping[str, Any] | None = None,
+    ) -> Self:
+        """Check a user's choices, and fill in the defaults."""
+        algorithm = algorithm or DEFAULT_ALGORITHM
+        kind = find_algorithm(algorithm).model.Parameters
+        given = dict(parameters or {})
+        if notation:
+            if "notation" not in kind.model_fields:
+                raise InputError(f"notation: {algorithm} reads viewpoints and takes no notation")
+            given["notation"] = notation
+        return cls(algorithm=algorithm, parameters=kind.parse(given).model_dump(mode="json"))
+
+    def train(
+        self, melodies: Iterable[Melody], name: str = "style", progress: Progress = silent
+    ) -> "Style":
+        """Learn a style by this recipe."""
+        melodies = list(melodies)
+        if not melodies:
+            raise InputError("there are no melodies to learn from")
+        kind = find_algorithm(self.algorithm).model
+        model = kind.fit(melodies, kind.Parameters.parse(self.parameters), progress)
+        return Style(name, self, model, melodies)
+
+
+class Summary(Document):
+    """What a style is, and what it was trained on."""
+
+    name: str
+    algorithm: str
+    parameters: dict[str, Any]
+    melodies: int
+    notes: int
+
+
+@dataclass(frozen=True, eq=False)
+class Style:
+    """A trained style. It keeps its melodies, to plan new pieces by and to avoid copying."""
+
+    name: str
+    recipe: Recipe
+    model: Model = field(repr=False)
+    melodies: Sequence[Melody] = field(repr=False)
+
+    def summary(self) -> Summary:
+        """The recipe, and the size of the corpus."""
+        return Summary(
+            name=self.name,
+            algorithm=self.recipe.algorithm,
+            parameters=self.recipe.parameters,
+            melodies=len(self.melodies),
+            notes=sum(map(len, self.melodies)),
+        )
+
+    def to_bytes(self) -> bytes:
+        """The model file."""
+        header = {"format": FORMAT, "version": FORMAT_VERSION}
+        return pack(header, recipe=self.recipe, model=self.model, corpus=Corpus.of(self.melodies))
+
+    @classmethod
+    def from_bytes(cls, data: bytes, name: str) -> Self:
+        """Open a model file."""
+        with unpack(data, "a Cantilena model") as package:
+            if package.manifest["format"] != FORMAT:
+                raise InputError("not a Cantilena model")
+            if package.manifest["version"] > FORMAT_VERSION:
+                raise InputError("made by a newer Cantilena; upgrade to open it")
+            recipe = package.value("recipe", Recipe)
+            model = package.value("model", find_algorithm(recipe.algorithm).model)
+            return cls(name, recipe, model, package.value("corpus", Corpus))
+
+    def save(self, path: str | Path) -> None:
+        """Write the model file. One that is already there is replaced only by a whole one."""
+        path = Path(path)
+        draft = path.with_name(f".{path.name}.part")
+        draft.write_bytes(self.to_bytes())
+        draft.replace(path)
+
+
+def train(
+    melodies: Iterable[Melody],
+    algorithm: str | None = None,
+    *,
+    name: str = "style",
+    progress: Progress = silent,
+    **parameters: Any,
+) -> Style:
+    """Learn a style, as in `train(melodies)` or `train(melodies, "ktsi", k=4)`."""
+    notation = parameters.pop("notation", None)
+    return Recipe.of(algorithm, notation, parameters).train(melodies, name, progress)
+
+
+def load(path: str | Path) -> Style:
+    """Open a model file. The style is named after the file."""
+    path = Path(path)
+    try:
+        return Style.from_bytes(path.read_bytes(), path.stem)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except InputError as error:
+        raise type(error)(f"{path}: {error}") from None

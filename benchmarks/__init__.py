@@ -1,0 +1,1 @@
+"""Cantilena timed beside its peers, in one run and on the same data."""
