@@ -1,0 +1,36 @@
+"""Measuring recipes and styles on melodies that they have not seen."""
+
+from cantilena.evaluation.comparison import DistributionTest, compare_distributions
+from cantilena.evaluation.counting import Distributions, distributions
+from cantilena.evaluation.drawing import neighbourhood, to_dot
+from cantilena.evaluation.folds import Grouping, assign_folds, split_by_tune
+from cantilena.evaluation.prediction import (
+    PredictionResult,
+    cross_validated_surprise,
+    evaluate_prediction,
+)
+from cantilena.evaluation.recognition import RecognitionResult, evaluate_recognition, pitch_only
+from cantilena.evaluation.sweeping import CellResult, Sweep, SweepCell, sweep, sweep_cells
+
+__all__ = [
+    "CellResult",
+    "DistributionTest",
+    "Distributions",
+    "Grouping",
+    "PredictionResult",
+    "RecognitionResult",
+    "Sweep",
+    "SweepCell",
+    "assign_folds",
+    "compare_distributions",
+    "cross_validated_surprise",
+    "distributions",
+    "evaluate_prediction",
+    "evaluate_recognition",
+    "neighbourhood",
+    "pitch_only",
+    "split_by_tune",
+    "sweep",
+    "sweep_cells",
+    "to_dot",
+]

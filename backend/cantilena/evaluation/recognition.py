@@ -1,0 +1,165 @@
+"""How often a recipe names the style of a melody that it has not seen."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from cantilena.arrays import BoolArray, FloatArray, IntArray
+from cantilena.documents import Document
+from cantilena.errors import InputError
+from cantilena.evaluation.folds import Grouping, deal, group_melodies, select
+from cantilena.evaluation.parallel import in_parallel
+from cantilena.melody import QUARTER, Melody
+from cantilena.progress import Progress, portion, silent
+from cantilena.style import Recipe
+
+Styles = Mapping[str, Sequence[Melody]]
+_BATCH = 32
+
+
+class Mistake(Document):
+    """A melody that was given to the wrong style."""
+
+    source: str
+    title: str
+    style: str
+    recognised: str
+
+
+class RecognitionScore(Document):
+    """Recognition under cross-validation. Rates are fractions."""
+
+    error_rate: float
+    """The share of all melodies that were given to the wrong style."""
+    average_error: float
+    """The mean of the styles' error rates, so that a small style counts as much as a large one."""
+    success: dict[str, float]
+    """The share of each style's melodies that were recognised."""
+    confusion: dict[str, dict[str, int]]
+    """Melodies counted by their true style, then by the style that they were given to."""
+    mistakes: list[Mistake]
+    melodies: int
+    folds: int
+    group: Grouping
+    seed: int
+
+
+class RecognitionResult(RecognitionScore):
+    """How well one recipe recognises styles."""
+
+    recipe: Recipe
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Melodies of several styles, dealt into folds. A label is an index into `names`."""
+
+    names: list[str]
+    melodies: list[Melody]
+    labels: IntArray
+    groups: IntArray
+    fold_of: IntArray
+    group: Grouping
+    seed: int
+
+    @classmethod
+    def of(cls, styles: Styles, folds: int, group: Grouping, seed: int) -> Self:
+        """Deal the styles into stratified folds."""
+        if len(styles) < 2:
+            raise InputError("recognition needs at least two styles")
+        melodies = [melody for members in styles.values() for melody in members]
+        labels = np.repeat(np.arange(len(styles)), [len(one) for one in styles.values()])
+        groups = group_melodies(melodies, group)
+        fold_of = deal(groups, folds, seed, labels)
+        for label, name in enumerate(styles):
+            if len(np.unique(fold_of[labels == label])) < 2:
+                raise InputError(f"{name}: a style needs at least two different tunes")
+        return cls(list(styles), melodies, labels, groups, fold_of, group, seed)
+
+    @property
+    def folds(self) -> range:
+        """The numbers of the folds."""
+        return range(self.fold_of.max() + 1)
+
+    def costs(
+        self, recipe: Recipe, learned: BoolArray, tested: BoolArray, progress: Progress
+    ) -> FloatArray:
+        """Bits, by tested melody and style, when each style is trained on its learned melodies."""
+        unknown = select(self.melodies, tested)
+        costs = np.empty((len(unknown), len(self.names)))
+        for label, name in enumerate(self.names):
+            step = portion(progress, label / len(self.names), (label + 1) / len(self.names))
+            known = select(self.melodies, learned & (self.labels == label))
+            model = recipe.train(known, name, portion(step, 0, 0.5)).model
+            for start in range(0, len(unknown), _BATCH):
+                batch = slice(start, start + _BATCH)
+                costs[batch, label] = [bits.sum() for bits in model.bits(unknown[batch])]
+                step(0.5 + 0.5 * start / len(unknown))
+        return costs
+
+    def verdicts(self, recipe: Recipe, progress: Progress) -> IntArray:
+        """The cheapest style of each melody, under models trained without its fold."""
+
+        def test(fold: int, progress: Progress) -> FloatArray:
+            return self.costs(recipe, self.fold_of != fold, self.fold_of == fold, progress)
+
+        verdicts = np.empty_like(self.labels)
+        for fold, costs in enumerate(in_parallel(test, self.folds, progress)):
+            verdicts[self.fold_of == fold] = costs.argmin(axis=1)
+        return verdicts
+
+    def score(self, verdicts: IntArray) -> RecognitionScore:
+        """The confusion matrix and what follows from it."""
+        names, wrong = self.names, verdicts != self.labels
+        confusion = np.zeros((len(names), len(names)), np.int64)
+        np.add.at(confusion, (self.labels, verdicts), 1)
+        success = confusion.diagonal() / confusion.sum(axis=1)
+        mistaken = zip(
+            select(self.melodies, wrong), self.labels[wrong], verdicts[wrong], strict=True
+        )
+        return RecognitionScore(
+            error_rate=wrong.mean(),
+            average_error=1 - success.mean(),
+            success=dict(zip(names, success.tolist(), strict=True)),
+            confusion={
+                name: dict(zip(names, row, strict=True))
+                for name, row in zip(names, confusion.tolist(), strict=True)
+            },
+            mistakes=[
+                Mistake(source=one.source, title=one.title, style=names[a], recognised=names[b])
+                for one, a, b in mistaken
+            ],
+            melodies=len(self.melodies),
+            folds=len(self.folds),
+            group=self.group,
+            seed=self.seed,
+        )
+
+
+def evaluate_recognition(
+    styles: Styles,
+    recipe: Recipe,
+    folds: int = 10,
+    *,
+    group: Grouping = "tune",
+    seed: int = 0,
+    progress: Progress = silent,
+) -> RecognitionResult:
+    """Stratified cross-validation: each melody goes to the style whose model finds it likeliest."""
+    trial = Trial.of(styles, folds, group, seed)
+    return RecognitionResult(recipe=recipe, **dict(trial.score(trial.verdicts(recipe, progress))))
+
+
+def pitch_only(melody: Melody) -> Melody:
+    """The same pitches in even quarter notes, with no rests, fermatas or metre."""
+    return replace(
+        melody,
+        onsets=np.arange(len(melody)) * QUARTER,
+        durations=np.full(len(melody), QUARTER),
+        fermatas=np.zeros(len(melody), np.bool_),
+        metre=None,
+        downbeat=0,
+        estimated=melody.estimated - {"metre", "pickup"},
+    )
