@@ -1,0 +1,41 @@
+import type { ComponentChildren } from "preact";
+import { useLocation } from "preact-iso";
+import { Logo } from "@/ui/Logo";
+import "./Shell.css";
+
+const SECTIONS = {
+  "/": "Compose",
+  "/melodies": "History",
+  "/corpora": "Corpora",
+  "/models": "Models",
+  "/analyse": "Analyse",
+  "/evaluations": "Evaluate",
+  "/studies": "Listening tests",
+};
+
+/** What surrounds every page. */
+export function Shell({ children }: { children: ComponentChildren }) {
+  const section = `/${useLocation().path.split("/")[1]}`;
+  return (
+    <div class="shell">
+      <a class="skip" href="#main">
+        Skip to the page
+      </a>
+      <header class="cover">
+        <a href="/">
+          <Logo />
+        </a>
+        <nav aria-label="Studio">
+          {Object.entries(SECTIONS).map(([href, title]) => (
+            <a href={href} aria-current={href === section ? "page" : undefined}>
+              {title}
+            </a>
+          ))}
+        </nav>
+      </header>
+      <main id="main" tabIndex={-1}>
+        {children}
+      </main>
+    </div>
+  );
+}
