@@ -1,0 +1,44 @@
+"""A composed melody, with the recipe that gives it again."""
+
+from dataclasses import dataclass
+
+from cantilena.documents import Document, MelodyDocument
+from cantilena.generation.controls import Controls
+from cantilena.melody import Melody
+
+
+class Borrowed(Document):
+    """The longest run of intervals that a melody shares with a training melody."""
+
+    notes: int
+    start: int
+    """The run's first note in the melody, counted from 0."""
+    source: str
+    title: str
+    source_start: int
+    """The run's first note in the training melody."""
+
+
+class CompositionDocument(MelodyDocument):
+    """A melody, and how it came about."""
+
+    seed: int
+    """With the same model and controls, this seed alone gives this melody."""
+    controls: Controls
+    borrowed: Borrowed
+
+
+@dataclass(frozen=True)
+class Composition:
+    """A new melody. `compose(style, controls, seed=seed)` gives it again."""
+
+    melody: Melody
+    seed: int
+    controls: Controls
+    borrowed: Borrowed
+
+    def document(self) -> CompositionDocument:
+        """Its JSON."""
+        return CompositionDocument.of(
+            self.melody, seed=self.seed, controls=self.controls, borrowed=self.borrowed
+        )

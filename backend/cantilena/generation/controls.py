@@ -1,0 +1,120 @@
+"""What a user may ask of a melody. Whatever is left unsaid is learned from the corpus."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from cantilena.documents import Document, MelodyDocument, NoteDocument, Pitch, Quarters
+from cantilena.melody import QUARTER, Key, Melody, Metre, Mode
+
+MAX_BARS = 512
+MAX_COMPOSED_NOTES = 4_000
+MAX_COUNT = 1_000
+MAX_SEED = 2**53 - 1  # the largest whole number that survives JSON in a browser
+
+Length = Annotated[float, Field(ge=1 / 64, le=16_000)]
+Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
+KeyName = Annotated[str, Field(max_length=40), AfterValidator(lambda text: str(Key.parse(text)))]
+MetreName = Annotated[str, AfterValidator(lambda text: str(Metre.parse(text)))]
+
+
+class Pin(Document):
+    """A note that the melody must have, timed as in the melody's JSON."""
+
+    onset: Quarters
+    pitch: Pitch
+    duration: Length | None = None
+
+
+class Rework(Document):
+    """A melody to compose again in part. It keeps its key, metre and length."""
+
+    melody: MelodyDocument
+    bars: list[Annotated[int, Field(ge=0)]] = Field([], max_length=MAX_COMPOSED_NOTES)
+    """The bars to compose again: 1 is the first full bar, and 0 a pickup."""
+    notes: list[Annotated[int, Field(ge=0)]] = Field([], max_length=MAX_COMPOSED_NOTES)
+    """The notes to compose again, counted from 0: the way to choose in unmetred music."""
+    change: float = Field(0.5, gt=0, le=1)
+    """With no bars or notes chosen the result is a variation, free in this share of its notes."""
+
+
+class Controls(Document):
+    """The constraints on a melody. Each one that is given is met exactly, or is an error."""
+
+    bars: int | None = Field(None, ge=1, le=MAX_BARS)
+    """The length in bars. A pickup and the short last bar that completes it count as one."""
+    notes: int | None = Field(None, ge=1, le=MAX_COMPOSED_NOTES)
+    """The number of notes."""
+    quarters: Length | None = None
+    """The length in quarter notes, from the first onset to the end of the last note."""
+    key: KeyName | None = Field(None, examples=["G major", "D dorian"])
+    mode: Mode | None = None
+    """The mode, on whichever tonic suits the style."""
+    metre: MetreName | None = Field(None, examples=["3/4"])
+    pickup: Quarters | None = None
+    """Quarter notes before the first bar line."""
+    lowest: Pitch | None = None
+    highest: Pitch | None = None
+    final_pitch: Pitch | None = None
+    final_duration: Length | None = None
+    """The length of the last note in quarter notes."""
+    temperature: float = Field(1, ge=0.1, le=4)
+    """Below 1 is safer, and above 1 is bolder."""
+    form: str | None = Field(None, pattern=r"^[A-Za-z]{1,16}$", examples=["AABA"])
+    """Sections of equal length; those with the same letter are the same. `A` plans no repeats."""
+    opening: (
+        Annotated[list[NoteDocument], Field(max_length=MAX_COMPOSED_NOTES)]
+        | Annotated[str, Field(max_length=20_000)]
+        | None
+    ) = None
+    """Notes to continue, or ABC, whose key and metre hold unless others are asked for."""
+    pins: list[Pin] = Field([], max_length=MAX_COMPOSED_NOTES)
+    max_borrowed: int | None = Field(None, ge=3, le=MAX_COMPOSED_NOTES)
+    """The most notes in a row to share with a training melody, in any key and rhythm.
+
+    By default, about what the tunes of the corpus share with each other.
+    """
+    rework: Rework | None = None
+    preset: Literal["default", "paper"] = "default"
+    """`paper` is the plain sampler of the algorithm's paper, which takes no other control."""
+
+    @classmethod
+    def matching(cls, melody: Melody) -> Self:
+        """Ask for the key, range, metre, pickup, length, number of notes and ending of a melody."""
+        return cls.parse(
+            {
+                "key": melody.key and str(melody.key),
+                "metre": melody.metre and str(melody.metre),
+                "pickup": melody.metre and melody.pickup / QUARTER,
+                "lowest": int(melody.pitches.min()),
+                "highest": int(melody.pitches.max()),
+                "quarters": (melody.end - int(melody.onsets[0])) / QUARTER,
+                "notes": len(melody),
+                "final_pitch": int(melody.pitches[-1]),
+                "final_duration": int(melody.durations[-1]) / QUARTER,
+            }
+        )
+
+    def given(self) -> list[str]:
+        """The names of the controls that differ from their defaults."""
+        fields = Controls.model_fields
+        return [name for name in fields if getattr(self, name) != fields[name].default]
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        given = self.given()
+        if self.preset == "paper" and len(given) > 1:
+            raise ValueError(f"{given[0]}: the paper's plain sampler takes no controls")
+        for name in _SETTLED_BY_REWORK if self.rework else ():
+            if name in given:
+                raise ValueError(f"{name}: cannot be changed in a melody that is reworked")
+        if self.bars and self.quarters:
+            raise ValueError("quarters: give the length in bars or in quarters, not both")
+        if self.key and self.mode and Key.parse(self.key).mode != self.mode:
+            raise ValueError(f"mode: {self.key} is not {self.mode}")
+        if self.highest is not None and (self.lowest or 0) > self.highest:
+            raise ValueError(f"lowest: {self.lowest} is above highest, {self.highest}")
+        return self
+
+
+_SETTLED_BY_REWORK = ("bars", "notes", "quarters", "key", "mode", "metre", "pickup", "form")
