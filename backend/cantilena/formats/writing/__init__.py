@@ -1,0 +1,80 @@
+"""Melodies as files that musicians can use."""
+
+import io
+import re
+import zipfile
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from cantilena.errors import InputError
+from cantilena.formats.writing.abc import Notation, notation, write_abc
+from cantilena.formats.writing.midi import write_midi
+from cantilena.formats.writing.musicxml import write_musicxml
+from cantilena.formats.writing.table import write_table
+from cantilena.melody import Melody
+
+__all__ = ["WRITERS", "Notation", "file_names", "notation", "write", "write_zip"]
+
+_LONGEST_STEM = 60
+
+
+@dataclass(frozen=True)
+class Writer:
+    """One row of the table of formats."""
+
+    suffix: str
+    media_type: str
+    write: Callable[[Melody], bytes]
+    has_bars: bool = True
+
+
+WRITERS = {
+    "midi": Writer(".mid", "audio/midi", write_midi),
+    "musicxml": Writer(".musicxml", "application/vnd.recordare.musicxml+xml", write_musicxml),
+    "abc": Writer(".abc", "text/vnd.abc; charset=utf-8", write_abc),
+    "csv": Writer(".csv", "text/csv; charset=utf-8", write_table, has_bars=False),
+}
+
+
+def write(melody: Melody, format: str = "midi") -> bytes:
+    """One melody as the bytes of a file."""
+    writer = _writer(format)
+    return writer.write(melody.aligned() if melody.downbeat and writer.has_bars else melody)
+
+
+def write_zip(melodies: Sequence[Melody], format: str = "midi") -> bytes:
+    """A zip with one file for each melody."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, melody in zip(file_names(melodies, format), melodies, strict=True):
+            archive.writestr(name, write(melody, format))
+    return buffer.getvalue()
+
+
+def file_names(melodies: Iterable[Melody], format: str, taken: Iterable[str] = ()) -> list[str]:
+    """A safe name for each melody, after its source or title, unlike each other and `taken`."""
+    suffix = _writer(format).suffix
+    used = {name.casefold() for name in taken}
+    copies: dict[str, int] = {}
+    names = []
+    for stem in map(_stem, melodies):
+        name = stem + suffix
+        while name.casefold() in used:
+            copies[stem] = copies.get(stem, 1) + 1
+            name = f"{stem}-{copies[stem]}{suffix}"
+        used.add(name.casefold())
+        names.append(name)
+    return names
+
+
+def _stem(melody: Melody) -> str:
+    file, _, place = PurePosixPath(melody.source).name.partition("#")
+    name = f"{PurePosixPath(file).stem} {place}" if file else melody.title
+    return re.sub(r"\W+", "-", name).strip("-")[:_LONGEST_STEM] or "melody"
+
+
+def _writer(format: str) -> Writer:
+    if format not in WRITERS:
+        raise InputError(f"format: {format!r} is unknown; choose from {', '.join(WRITERS)}")
+    return WRITERS[format]
