@@ -1,0 +1,39 @@
+import { Trash2 } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { Button } from "@/ui/Button";
+import { Dialog } from "@/ui/Dialog";
+
+interface Props {
+  name: string;
+  onDelete: () => unknown;
+  size?: "small";
+  /** What goes with it, and what stays. */
+  children: ComponentChildren;
+}
+
+export function DeleteButton({ name, onDelete, size, children }: Props) {
+  const [asking, setAsking] = useState(false);
+  return (
+    <>
+      <Button
+        kind="quiet"
+        size={size}
+        icon={Trash2}
+        label={`Delete ${name}`}
+        onClick={() => setAsking(true)}
+      />
+      {asking && (
+        <Dialog
+          title={`Delete “${name}”?`}
+          confirm="Delete"
+          danger
+          onConfirm={onDelete}
+          onClose={() => setAsking(false)}
+        >
+          <p>{children} This cannot be undone.</p>
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,31 @@
+/** The files of a drop, each named by its path inside whatever folder was dropped. */
+export async function droppedFiles(transfer: DataTransfer): Promise<File[]> {
+  const found = [...transfer.items].map((item) => {
+    const entry = item.webkitGetAsEntry();
+    return entry ? filesUnder(entry) : (item.getAsFile() ?? []);
+  });
+  return (await Promise.all(found)).flat();
+}
+
+/** The files of a file input, named likewise. */
+export function chosenFiles(input: HTMLInputElement): File[] {
+  return [...(input.files ?? [])].map((file) => named(file, file.webkitRelativePath || file.name));
+}
+
+const named = (file: File, path: string) => new File([file], path, { type: file.type });
+
+async function filesUnder(entry: FileSystemEntry): Promise<File[]> {
+  if (entry.isFile) {
+    const file = await new Promise<File>((...to) => (entry as FileSystemFileEntry).file(...to));
+    return [named(file, entry.fullPath.slice(1))];
+  }
+  // A folder gives its entries a batch at a time.
+  const reader = (entry as FileSystemDirectoryEntry).createReader();
+  const entries: FileSystemEntry[] = [];
+  for (;;) {
+    const batch = await new Promise<FileSystemEntry[]>((...to) => reader.readEntries(...to));
+    if (batch.length === 0) break;
+    entries.push(...batch.filter(({ name }) => !name.startsWith(".")));
+  }
+  return (await Promise.all(entries.map(filesUnder))).flat();
+}
