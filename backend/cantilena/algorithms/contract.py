@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol, Self
+from typing import Any, ClassVar, Literal, Protocol, Self
 
 import numpy as np
 
@@ -30,6 +30,18 @@ class Prediction:
     """The durations that the model knows, in ticks, ascending."""
     duration: FloatArray
     """Notes by `durations`, with one last column for any other duration."""
+
+
+class Correction(Document):
+    """An error that a style had to allow in order to accept a melody."""
+
+    note: int
+    """The index of the note; for a deletion, of the one that comes next, or else the last."""
+    kind: Literal["substitution", "insertion", "deletion"]
+    found: str = ""
+    """The melody's word, in the style's notation. A deletion has none."""
+    expected: str = ""
+    """The style's word. An insertion has none."""
 
 
 @dataclass(frozen=True)
@@ -96,6 +108,10 @@ class Model(ABC):
     def sample(self, frame: Frame, rng: np.random.Generator) -> Melody | None:
         """One melody from the paper's own unconstrained sampler, where there is a paper."""
         return None
+
+    def corrections(self, melodies: Sequence[Melody]) -> list[list[Correction]]:
+        """What had to be corrected in each melody, in order. Only the automata correct."""
+        return [[] for _ in melodies]
 
     def anatomy(self) -> Anatomy:
         """The graphs that were learned."""

@@ -1,0 +1,215 @@
+"""A stochastic automaton over the words of a notation, as a model of a style."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from cantilena.algorithms.anatomy import Anatomy
+from cantilena.algorithms.contract import Correction, Frame, Model, Prediction, Walk
+from cantilena.algorithms.grammar.anatomy import automaton_graph
+from cantilena.algorithms.grammar.forecast import Forecast, GrammarWalk
+from cantilena.algorithms.grammar.lexicon import Lexicon
+from cantilena.algorithms.grammar.notes import NoteAutomaton
+from cantilena.algorithms.grammar.parameters import GrammarParameters
+from cantilena.arrays import FloatArray, Int32Array, IntArray
+from cantilena.errors import InputError
+from cantilena.melody import MAX_NOTES, PITCHES, Melody, NoteTable
+from cantilena.models.alignment import INSERTED, Alignment
+from cantilena.models.automaton import Automaton
+from cantilena.models.parsing import ErrorRates, Parser
+from cantilena.models.strings import Strings
+from cantilena.models.tracking import Beliefs
+from cantilena.progress import Progress, portion
+from cantilena.representation.notations import NO_PITCH, NOTATIONS, Notation, Spelling
+from cantilena.representation.rhythms import Rhythms
+from cantilena.representation.solfa import do_of, find_do
+
+# Composing leaves the automaton only when it is made to.
+_WALKING_DOUBT = 1e-3
+_MAX_DRAWS = 200
+
+
+@dataclass(frozen=True)
+class Grammar(Model):
+    """What k-TSI, ECGI and ALERGIA have in common: everything but how the states are found."""
+
+    parameters: GrammarParameters
+    lexicon: Lexicon
+    automaton: Automaton
+    error_rates: ErrorRates
+    rhythm_counts: IntArray
+    pitch_counts: IntArray
+    widest: int
+    """The semitones from the lowest note to the highest, in the melody where they are most."""
+
+    def __post_init__(self) -> None:
+        if self.automaton.alphabet != len(self.lexicon.words) or not self.automaton.stops.any():
+            raise InputError("the automaton is damaged")
+
+    @staticmethod
+    @abstractmethod
+    def _learn(strings: Strings, parameters: Any, progress: Progress) -> Int32Array:
+        """The state that each symbol enters."""
+
+    @classmethod
+    def fit(
+        cls, melodies: Sequence[Melody], parameters: GrammarParameters, progress: Progress
+    ) -> Self:
+        """Learn the automaton, then the probabilities of its errors."""
+        progress(0)
+        notes = NoteTable.of(melodies)
+        spelling = _spell(notes, parameters)
+        lexicon = Lexicon.of(spelling)
+        strings = lexicon.strings(spelling)
+        progress(0.1)
+        entered = cls._learn(strings, parameters, portion(progress, 0.1, 0.8))
+        background = lexicon.background(lexicon.words)[strings.symbols]
+        rates = ErrorRates.estimate(strings, entered, background, portion(progress, 0.8, 0.9))
+        rhythms = Rhythms.of(notes)
+        lows, highs = (end.reduceat(notes.pitches, notes.starts[:-1]) for end in _ENDS)
+        model = cls(
+            rhythms=rhythms,
+            parameters=parameters,
+            lexicon=lexicon,
+            automaton=Automaton.of_paths(strings, entered),
+            error_rates=rates,
+            rhythm_counts=np.bincount(rhythms.encode(notes)),
+            pitch_counts=np.bincount(notes.pitches, minlength=PITCHES),
+            widest=int((highs - lows).max()),
+        )
+        progress(1)
+        return model
+
+    @property
+    def notation(self) -> Notation:
+        """How this grammar writes melodies."""
+        return NOTATIONS[self.parameters.notation]
+
+    @cached_property
+    def notes(self) -> NoteAutomaton:
+        """The same automaton, with a whole note on every edge."""
+        register = np.convolve(self.pitch_counts, np.ones(5), "same")
+        register = 0.99 * register / register.sum() + 0.01 / PITCHES
+        by_degree = self.parameters.preset != "paper"
+        return NoteAutomaton.of(
+            self.automaton, self.lexicon.words, self.rhythms, self.notation, by_degree, register
+        )
+
+    def bits(self, melodies: Sequence[Melody]) -> list[FloatArray]:
+        """The cost of each note in the likeliest error-correcting parse."""
+        return [np.bincount(notes, parse.costs) for parse, _, notes in self._parse(melodies)]
+
+    def corrections(self, melodies: Sequence[Melody]) -> list[list[Correction]]:
+        """The errors of the likeliest parse, in the words of the notation."""
+        return [self._errors(*parsed) for parsed in self._parse(melodies)]
+
+    def predict(self, melodies: Sequence[Melody]) -> list[Prediction]:
+        """The distributions at each note, smoothed so that nothing is impossible."""
+        return [self._predicting.predict(melody) for melody in melodies]
+
+    def walk(self, frame: Frame, walkers: int) -> Walk:
+        """Start `walkers` empty melodies."""
+        plain = self._walking.plain
+        shares = self.rhythm_counts / np.bincount(plain, self.rhythm_counts)[plain]
+        weights = np.where(self._astray(np.arange(PITCHES)), _WALKING_DOUBT, 1.0)
+        beliefs, previous = Beliefs.initial(walkers), np.full(walkers, NO_PITCH)
+        return GrammarWalk(self._walking, shares, weights, do_of(frame.key), beliefs, previous)
+
+    def sample(self, frame: Frame, rng: np.random.Generator) -> Melody:
+        """A random walk from the initial state to a stop, drawn again if it drifts out of range."""
+        best: tuple[int, IntArray, IntArray, IntArray] | None = None
+        draws = 0
+        while best is None or (best[0] and draws < _MAX_DRAWS):
+            words = self.lexicon.words[self.automaton.sample(1, rng, MAX_NOTES).symbols]
+            first = rng.choice(PITCHES, p=self.pitch_counts / self.pitch_counts.sum())
+            pitches, onsets, durations = self.notation.read(words, int(first), do_of(frame.key))
+            if len(pitches):
+                drift, draws = self._drift(pitches), draws + 1
+                if best is None or drift < best[0]:
+                    best = drift, pitches, onsets, durations
+        _, pitches, onsets, durations = best
+        # The paper's walks can drift even out of MIDI's range, from where octaves bring them back.
+        pitches = pitches.clip(pitches % 12, PITCHES - 1 - (PITCHES - 1 - pitches) % 12)
+        return Melody(
+            pitches=pitches,
+            onsets=onsets + frame.start,
+            durations=durations,
+            key=frame.key,
+            metre=frame.metre,
+        )
+
+    def anatomy(self) -> Anatomy:
+        """The automaton."""
+        memory = getattr(self.parameters, "k", 4) - 1
+        return (automaton_graph(self.automaton, self._text, memory),)
+
+    def _parse(self, melodies: Sequence[Melody]) -> Iterator[tuple[Alignment, IntArray, IntArray]]:
+        """Each melody's parse, its words, and the note of each word and then of the end."""
+        if not melodies:
+            return
+        spelling = _spell(NoteTable.of(melodies), self.parameters)
+        strings = self.lexicon.strings(spelling)
+        background = self.lexicon.background(spelling.words)
+        for span in strings.spans():
+            notes = spelling.notes[span] - spelling.notes[span.start]
+            parse = self._parser.parse(strings.symbols[span], background[span])
+            yield parse, spelling.words[span], np.append(notes, notes[-1])
+
+    def _errors(self, parse: Alignment, words: IntArray, notes: IntArray) -> list[Correction]:
+        labels, text = self.automaton.labels, self.notation.text
+        errors = [
+            Correction(note=int(notes[place]), kind="deletion", expected=self._text(labels[edge]))
+            for edge, place in zip(parse.deleted, parse.deleted_before, strict=True)
+        ]
+        inserted = parse.edges == INSERTED
+        for place in np.flatnonzero(inserted | (self.lexicon.words[labels[parse.edges]] != words)):
+            errors.append(
+                Correction(
+                    note=int(notes[place]),
+                    kind="insertion" if inserted[place] else "substitution",
+                    found=text(words[place]),
+                    expected="" if inserted[place] else self._text(labels[parse.edges[place]]),
+                )
+            )
+        return sorted(errors, key=lambda error: error.note)
+
+    def _text(self, symbol: int) -> str:
+        return self.notation.text(self.lexicon.words[symbol])
+
+    @property
+    def _keeps_range(self) -> bool:
+        """Only intervals can drift, and the paper lets them."""
+        return self.notation.relative and self.parameters.preset != "paper"
+
+    def _astray(self, pitches: IntArray) -> IntArray:
+        """The semitones by which each pitch lies outside the range that must be kept."""
+        lowest, highest = np.flatnonzero(self.pitch_counts)[[0, -1]]
+        return np.abs(pitches - pitches.clip(lowest, highest)) * self._keeps_range
+
+    def _drift(self, pitches: IntArray) -> int:
+        excess = max(int(np.ptp(pitches)) - self.widest, 0) * self._keeps_range
+        return excess + int(self._astray(pitches).max())
+
+    @cached_property
+    def _parser(self) -> Parser:
+        return Parser(self.automaton, self.error_rates)
+
+    @cached_property
+    def _predicting(self) -> Forecast:
+        return Forecast(self.notes, self.rhythms, doubt=1)
+
+    @cached_property
+    def _walking(self) -> Forecast:
+        return Forecast(self.notes, self.rhythms, _WALKING_DOUBT)
+
+
+_ENDS = (np.minimum, np.maximum)
+
+
+def _spell(notes: NoteTable, parameters: GrammarParameters) -> Spelling:
+    do = None if parameters.preset == "paper" else find_do(notes)
+    return NOTATIONS[parameters.notation].write(notes, do)
