@@ -1,0 +1,73 @@
+"""How much one reading will take on. Each limit is well above what a real collection needs."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from cantilena.errors import LimitError
+
+MEGABYTE = 1 << 20
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Past a limit on one file, that file is refused; past a total, the whole reading is."""
+
+    upload_bytes: int = 1024 * MEGABYTE
+    """All the files handed to `read_files`, as they arrive."""
+    unpacked_bytes: int = 4096 * MEGABYTE
+    """All the music in archives, unpacked."""
+    files: int = 500_000
+    melodies: int = 200_000
+    notes: int = 20_000_000
+    nesting: int = 3
+    """Archives within archives."""
+    file_bytes: int = 256 * MEGABYTE
+    """One table, book of tunes or inner archive."""
+    score_bytes: int = 64 * MEGABYTE
+    """One piece, unpacked."""
+    score_notes: int = 1_000_000
+    """The notes in all the parts of one piece."""
+    parts: int = 1_000
+
+
+LIMITS = Limits()
+
+
+class BudgetError(LimitError):
+    """A total past its limit, which ends the reading rather than one file of it."""
+
+
+@dataclass
+class Budget:
+    """The running totals of one reading, named as in `Limits`."""
+
+    spent: Counter[str] = field(default_factory=Counter)
+
+    def spend(self, total: str, amount: int) -> None:
+        """Add to a total, refusing to pass its limit."""
+        self.spent[total] += amount
+        if self.spent[total] > getattr(LIMITS, total):
+            raise BudgetError(f"the files hold more than the limit of {_describe(total)}")
+
+
+def check(limit: str, amount: int) -> None:
+    """Refuse one file that is past a limit, named as in `Limits`."""
+    if amount > getattr(LIMITS, limit):
+        raise LimitError(f"it is larger than the limit of {_describe(limit)}")
+
+
+def _describe(limit: str) -> str:
+    amount = getattr(LIMITS, limit)
+    if limit.endswith("_bytes"):
+        return f"{amount / MEGABYTE:,.0f} MB {_OF_WHAT[limit]}"
+    return f"{amount:,} {_OF_WHAT.get(limit, limit)}"
+
+
+_OF_WHAT = {
+    "upload_bytes": "in one upload",
+    "unpacked_bytes": "unpacked",
+    "file_bytes": "for one file",
+    "score_bytes": "for one piece",
+    "score_notes": "notes in one piece",
+    "parts": "parts in one piece",
+}

@@ -1,0 +1,57 @@
+"""The formats that can be read. A new one is a module here and a row in `READERS`."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from cantilena.formats import limits
+from cantilena.formats.readers import midi, musicxml
+from cantilena.formats.score import Piece, Score
+from cantilena.progress import Progress
+
+
+@dataclass(frozen=True)
+class Reader:
+    """A format: how its files are known, and how one is split into pieces."""
+
+    title: str
+    suffixes: tuple[str, ...]
+    opening: bytes
+    """A pattern for how its files start, to know one whose name does not say."""
+    pieces: Callable[[bytes, Progress], Sequence[Piece]]
+
+
+def _single(read: Callable[[bytes], Score]) -> Callable[[bytes, Progress], Sequence[Piece]]:
+    def pieces(data: bytes, progress: Progress) -> Sequence[Piece]:
+        limits.check("score_bytes", len(data))
+        return [partial(read, data)]
+
+    return pieces
+
+
+READERS = {
+    "midi": Reader(
+        "MIDI",
+        (".mid", ".midi", ".kar", ".rmi", ".smf"),
+        rb"MThd|RIFF....RMID",
+        _single(midi.read),
+    ),
+    "musicxml": Reader(
+        "MusicXML",
+        (".musicxml", ".mxl", ".xml"),
+        rb"<.*?<?score-(part|time)wise",
+        _single(musicxml.read),
+    ),
+}
+
+SUFFIXES = {suffix: name for name, reader in READERS.items() for suffix in reader.suffixes}
+
+
+def format_of(suffix: str, data: bytes) -> str | None:
+    """The name of a file's format, by its suffix or else by how it starts."""
+    if suffix in SUFFIXES:
+        return SUFFIXES[suffix]
+    start = data[:4096].removeprefix(b"\xef\xbb\xbf").lstrip()
+    known = (name for name, one in READERS.items() if re.match(one.opening, start, re.DOTALL))
+    return next(known, None)

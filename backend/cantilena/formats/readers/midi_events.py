@@ -1,0 +1,140 @@
+"""The bytes of a Standard MIDI File, as notes and meta events in the file's own ticks."""
+
+import struct
+from collections import defaultdict, deque
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from cantilena.errors import InputError
+from cantilena.formats import limits
+
+_NOTE_OFF, _NOTE_ON, _PROGRAM, _PRESSURE, _SYSTEM = 0x8, 0x9, 0xC, 0xD, 0xF
+_META, _END_OF_TRACK, _SYSEX = 0xFF, 0x2F, (0xF0, 0xF7)
+_ENDING = bytes((_META, _END_OF_TRACK, 0))
+_SYSTEM_DATA_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}
+
+
+class Meta(NamedTuple):
+    """A meta event."""
+
+    time: int
+    kind: int
+    data: bytes
+
+
+@dataclass
+class Track:
+    """A track's notes by channel, each a pitch, an onset and an end."""
+
+    notes: dict[int, list[list[int]]] = field(default_factory=lambda: defaultdict(list))
+    programs: dict[int, int] = field(default_factory=dict)
+    metas: list[Meta] = field(default_factory=list)
+    damaged: bool = False
+
+
+class MidiFile(NamedTuple):
+    """`division` is the ticks in a quarter note or, if negative, a SMPTE frame rate and size."""
+
+    kind: int
+    division: int
+    tracks: list[Track]
+    damaged: bool
+
+
+def parse(data: bytes) -> MidiFile:
+    """Read as much of a file as is sound. A wrapper, such as RIFF, is passed over."""
+    start = data.find(b"MThd")
+    if start < 0:
+        raise InputError("it is not a MIDI file: it has no MThd header")
+    if len(data) < start + 14:
+        raise InputError("the MIDI file is truncated: it ends inside its header")
+    kind, promised, division = struct.unpack_from(">HHh", data, start + 8)
+    tracks: list[Track] = []
+    notes = 0
+    position = start + 14
+    # Searching for each track steps over unknown chunks and padding.
+    while 0 <= (position := data.find(b"MTrk", position)) <= len(data) - 8:
+        end = position + 8 + int.from_bytes(data[position + 4 : position + 8])
+        track, used = _track(data[position + 8 : end])
+        track.damaged |= end > len(data) and not data.endswith(_ENDING, 0, position + 8 + used)
+        tracks.append(track)
+        notes += sum(map(len, track.notes.values()))
+        limits.check("parts", len(tracks))
+        limits.check("score_notes", notes)
+        position += 8 + used
+    damaged = len(tracks) < promised or any(track.damaged for track in tracks)
+    return MidiFile(kind, division, tracks, damaged)
+
+
+def _track(data: bytes) -> tuple[Track, int]:
+    """The track, and how many bytes it took, since a chunk can overstate its length."""
+    track = Track()
+    # Of two notes of one pitch that overlap, the first to start is the first to stop.
+    sounding: dict[int, deque[list[int]]] = defaultdict(deque)
+    position = time = status = count = 0
+    try:
+        while position < len(data):
+            delta = data[position]
+            position += 1
+            if delta > 0x7F:
+                delta, position = _number(data, position - 1)
+            time += delta
+            event = data[position]
+            if event > 0x7F:
+                position += 1
+                if event >> 4 != _SYSTEM:
+                    status = event
+            else:
+                event = status  # running status, which real files keep across meta events
+            command, channel = event >> 4, event & 0xF
+            if command in (_NOTE_ON, _NOTE_OFF):
+                pitch, velocity = data[position] & 0x7F, data[position + 1]
+                position += 2
+                held = sounding[channel << 7 | pitch]
+                if command == _NOTE_ON and velocity:
+                    held.append([pitch, time, -1])
+                    track.notes[channel].append(held[-1])
+                    if (count := count + 1) % 4096 == 0:
+                        limits.check("score_notes", count)
+                elif held:
+                    held.popleft()[2] = time
+            elif event == _META:
+                kind = data[position]
+                length, position = _number(data, position + 1)
+                if kind == _END_OF_TRACK and _is_last(data, position):
+                    break
+                track.metas.append(Meta(time, kind, data[position : position + length]))
+                position += length
+            elif event in _SYSEX:
+                length, position = _number(data, position)
+                position += length
+            elif command == _SYSTEM:
+                position += _SYSTEM_DATA_BYTES.get(event, 0)
+            elif command == _PROGRAM:
+                track.programs.setdefault(channel, data[position])
+                position += 1
+            elif event:
+                position += 1 if command == _PRESSURE else 2
+            else:
+                raise IndexError("data with no status")
+    except IndexError:
+        track.damaged = True
+    for held in sounding.values():
+        for note in held:
+            note[2] = time
+    return track, min(position, len(data))
+
+
+def _is_last(data: bytes, position: int) -> bool:
+    """Whether an end-of-track event is the true one: some programs write on after an early one."""
+    return data[position : position + 4] == b"MTrk" or not data.endswith(_ENDING, position)
+
+
+def _number(data: bytes, position: int) -> tuple[int, int]:
+    """A variable-length number, and the position after it."""
+    number = 0
+    for place in range(position, position + 5):
+        number = number << 7 | data[place] & 0x7F
+        if data[place] < 0x80:
+            return number, place + 1
+    raise IndexError("a number with no end")

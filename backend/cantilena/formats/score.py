@@ -1,0 +1,162 @@
+"""What every reader gives: all the parts of a piece, before a melody is chosen from them."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from cantilena.arrays import BoolArray, IntArray
+from cantilena.errors import InputError, LimitError
+from cantilena.formats import limits
+from cantilena.melody import MAX_QUARTERS, PITCHES, QUARTER, Key, Metre
+
+LATEST = MAX_QUARTERS * QUARTER
+
+
+class NotMusicError(InputError):
+    """A file of some other kind. In a folder or an archive, it is passed over in silence."""
+
+
+class Notes(NamedTuple):
+    """Notes that may overlap, in any order, as parallel arrays with times in ticks."""
+
+    pitches: IntArray
+    onsets: IntArray
+    ends: IntArray
+    fermatas: BoolArray
+
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[float]]) -> Self:
+        """From one or more rows of pitch, onset, end and fermata."""
+        try:
+            pitches, onsets, ends, fermatas = np.array(rows, np.int64).T
+        except OverflowError:
+            raise too_long() from None
+        if ends.max() > LATEST:
+            raise too_long()
+        return cls(pitches, onsets, ends, fermatas.astype(np.bool_))
+
+    def take(self, rows: IntArray | BoolArray | slice) -> "Notes":
+        """Some of the notes."""
+        return Notes(self.pitches[rows], self.onsets[rows], self.ends[rows], self.fermatas[rows])
+
+
+def too_long() -> LimitError:
+    """The refusal of a piece that lasts too long."""
+    return LimitError(f"it lasts more than the limit of {MAX_QUARTERS:,} quarter notes")
+
+
+@dataclass
+class Part:
+    """A staff, voice or MIDI channel that has notes."""
+
+    notes: Notes
+    name: str = ""
+    sung: float = 0.0
+    """The share of its notes that carry a syllable."""
+    dropped: Counter[str] = field(default_factory=Counter)
+    """What the reader left out of it, by kind: "grace note"."""
+    inner: bool = False
+    """One voice of a staff that is also listed whole, and so is only read on request."""
+
+
+class Signature(NamedTuple):
+    """A stated key. Many files give the sharps or flats but no mode that can be trusted."""
+
+    key: Key
+    has_mode: bool = True
+
+
+@dataclass
+class Score:
+    """A piece as its file gives it. Parts run from the top down, and dicts are keyed by time."""
+
+    parts: list[Part] = field(default_factory=list)
+    title: str = ""
+    keys: dict[int, Signature] = field(default_factory=dict)
+    metres: dict[int, Metre] = field(default_factory=dict)
+    tempo_bpm: float | None = None
+    metred: bool = True
+    """False where the music is known to have no metre, as chant has none."""
+    bar_lines: list[int] = field(default_factory=list)
+    downbeat: int = 0
+    """The time of the first bar line after a pickup that has no silence before it."""
+    sections: set[int] = field(default_factory=set)
+    later_endings: list[tuple[int, int]] = field(default_factory=list)
+    """The spans of second and later endings."""
+    resolution: float | None = None
+    """For notes timed as played rather than as written: our ticks in one tick of the file."""
+    has_beats: bool = True
+    """False where the file counts seconds, so that its quarter notes mean nothing."""
+    remarks: list[str] = field(default_factory=list)
+
+    def find_pickup(self) -> None:
+        """Take a first bar that is short of its metre, and that more music follows, as a pickup."""
+        first = min((time for time in self.bar_lines if time > 0), default=0)
+        metre = self.metres.get(first) or self.metres.get(0)
+        opening = self.metres.get(0)
+        if metre and opening and first < max(metre.bar, opening.bar):
+            if first == opening.bar:  # a pickup written as one bar in a metre of its own
+                self.metres[0] = metre
+            if any(part.notes.ends.max() > first for part in self.parts):
+                self.downbeat = first
+
+
+Piece = Callable[[], Score]
+"""One piece of a file, read when called, so that a bad tune does not spoil its book."""
+
+
+class Staff:
+    """Collects the notes of a part as they are written, joining those that are tied."""
+
+    def __init__(self, name: str = "") -> None:
+        self.name = name
+        self.syllables = 0
+        self.dropped: Counter[str] = Counter()
+        self.rows: list[list[int]] = []
+        self._ties: dict[tuple[int, int], list[int]] = {}
+
+    def add(
+        self, pitch: int, onset: int, end: int, *, tied: bool = False, fermata: bool = False
+    ) -> None:
+        """Add a note; `tied` ties it to a note of the same pitch that starts at its end."""
+        if end <= onset or not 0 <= pitch < PITCHES:
+            self.dropped["unplayable note"] += 1
+            return
+        row = self._ties.pop((pitch, onset), None)
+        if row:
+            row[2:] = end, row[3] or fermata
+        else:
+            row = [pitch, onset, end, fermata]
+            self.rows.append(row)
+            limits.check("score_notes", len(self.rows))
+        if tied:
+            self._ties[pitch, end] = row
+
+    def part(self, *, inner: bool = False) -> Part:
+        """The finished part, of a staff that has notes."""
+        sung = min(self.syllables / len(self.rows), 1.0)
+        return Part(Notes.of(self.rows), self.name, sung, self.dropped, inner)
+
+
+def metre_of(beats: int, unit: int) -> Metre | None:
+    """A time signature, or None for an impossible one, which is no reason to lose the notes."""
+    try:
+        return Metre(beats, unit)
+    except InputError:
+        return None
+
+
+def key_of(fifths: int) -> Key:
+    """The major key of a signature, respelled if it has more than seven sharps or flats."""
+    return Key(fifths) if abs(fifths) <= 7 else Key.on(7 * fifths % 12)
+
+
+def tempo_of(quarters_per_minute: float) -> float | None:
+    """A tempo, or None for one that nobody could play."""
+    return round(quarters_per_minute, 2) if 10 <= quarters_per_minute <= 1000 else None
+
+
+SEMITONES = {"c": 0, "d": 2, "e": 4, "f": 5, "g": 7, "a": 9, "b": 11}

@@ -1,0 +1,27 @@
+"""The text in files."""
+
+import re
+
+_LONGEST_LABEL = 200
+_UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
+
+
+def decode(data: bytes) -> str:
+    """Text in UTF-8, UTF-16 or Latin-1, with its lines ending in `\\n`."""
+    from ftfy import guess_bytes  # slow to import, and most MIDI files have no text
+
+    return guess_bytes(data)[0].lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def label(text: str) -> str:
+    """A title or name as one short, printable line."""
+    return _UNPRINTABLE.sub(" ", text).strip()[:_LONGEST_LABEL]
+
+
+def counted(count: int, thing: str) -> str:
+    """A count in words.
+
+    >>> counted(1, "grace note"), counted(1200, "grace note")
+    ('1 grace note', '1,200 grace notes')
+    """
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
