@@ -102,6 +102,9 @@ class Style:
     def save(self, path: str | Path) -> None:
         """Write the model file. One that is already there is replaced only by a whole one."""
         path = Path(path)
+        if path.is_dir():
+            raise InputError(f"{path}: is a folder; name a file to save the model in")
+        path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.with_name(f".{path.name}.part")
         draft.write_bytes(self.to_bytes())
         draft.replace(path)

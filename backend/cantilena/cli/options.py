@@ -11,6 +11,7 @@ from cantilena.cli.console import messages, progress_bar
 from cantilena.errors import InputError
 
 if TYPE_CHECKING:
+    from cantilena.formats import Reading
     from cantilena.melody import Melody
     from cantilena.style import Recipe
 
@@ -31,19 +32,35 @@ Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="A parameter, such as k=4. Repeatable."),
 ]
+Part = Annotated[
+    str | None, typer.Option(help="The part to read, by number or name.", show_default="the tune")
+]
+Passages = Annotated[
+    str | None,
+    typer.Option(metavar="sections|BARS", help="Cut pieces by section, or every so many bars."),
+]
 
 
-def read_melodies(paths: list[Path]) -> "list[Melody]":
-    """Read melodies, naming each file that gave none. It is an error if all did."""
-    from cantilena.formats import read_paths
+def read_all(paths: list[Path], part: Part = None, passages: Passages = None) -> "Reading":
+    """Read files, and name each that gave no melody."""
+    from cantilena.formats import ReadOptions, read_paths
 
+    options = ReadOptions.parse({"part": part, "passages": passages})
     with progress_bar("Reading") as progress:
-        reading = read_paths(paths, progress=progress)
+        reading = read_paths(paths, options, progress=progress)
     for problem in reading.problems:
         messages.print(f"{problem.source}: {problem.message}")
-    if not reading.melodies:
+    return reading
+
+
+def read_melodies(
+    paths: list[Path], part: Part = None, passages: Passages = None
+) -> "list[Melody]":
+    """The melodies of files. It is an error if there are none."""
+    melodies = read_all(paths, part, passages).melodies
+    if not melodies:
         raise InputError(f"no melodies in {', '.join(map(str, paths))}")
-    return reading.melodies
+    return melodies
 
 
 def read_recipe(algorithm: str | None, notation: str | None, settings: Settings) -> "Recipe":

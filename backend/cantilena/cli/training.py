@@ -1,5 +1,75 @@
-"""Commands that make and examine a model."""
+"""Commands that make a model."""
+
+import json as json_text
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from cantilena.algorithms import ALGORITHMS
+from cantilena.cli.console import output, print_json, print_table, progress_bar
+from cantilena.cli.options import (
+    Algorithm,
+    Json,
+    Notation,
+    Part,
+    Passages,
+    Paths,
+    Settings,
+    read_melodies,
+    read_recipe,
+)
+
 app = typer.Typer()
+
+
+@app.command(epilog="Example: cantilena train tunes/ --algorithm ktsi --set k=4 -o reels.model")
+def train(
+    paths: Paths,
+    model: Annotated[
+        Path,
+        typer.Option("--output", "-o", metavar="MODEL", help="The style takes this file's name."),
+    ],
+    algorithm: Algorithm = None,
+    notation: Notation = None,
+    settings: Settings = None,
+    part: Part = None,
+    passages: Passages = None,
+    json: Json = False,
+) -> None:
+    """Learn the style of some melodies, and save it as one file."""
+    recipe = read_recipe(algorithm, notation, settings)
+    melodies = read_melodies(paths, part, passages)
+    with progress_bar("Training") as progress:
+        style = recipe.train(melodies, model.stem, progress)
+    style.save(model)
+    summary = style.summary()
+    if json:
+        print_json(summary)
+    else:
+        output.print(
+            f"Learned {summary.name} with {summary.algorithm} "
+            f"(melodies: {summary.melodies:,}; notes: {summary.notes:,}) and saved it as {model}",
+            soft_wrap=True,
+        )
+
+
+@app.command()
+def algorithms() -> None:
+    """List the algorithms with their parameters, the notations and the viewpoints."""
+    from cantilena.representation.notations import NOTATIONS
+    from cantilena.representation.viewpoints import VIEWPOINTS
+
+    for name, algorithm in ALGORITHMS.items():
+        kind = algorithm.model.Parameters
+        defaults = kind().model_dump(mode="json")
+        rows = (
+            (key, json_text.dumps(defaults[key]), " ".join((field.description or "").split()))
+            for key, field in kind.model_fields.items()
+        )
+        print_table(["--set", "Default", "Meaning"], rows, f"{name}: {algorithm.summary}")
+    print_table(["Notation", "Meaning"], ((name, one.summary) for name, one in NOTATIONS.items()))
+    print_table(
+        ["Viewpoint", "In IDyOM", "Meaning"],
+        ((name, one.idyom, one.summary) for name, one in VIEWPOINTS.items()),
+    )
