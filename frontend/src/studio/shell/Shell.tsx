@@ -1,6 +1,8 @@
 import type { ComponentChildren } from "preact";
 import { useLocation } from "preact-iso";
 import { Logo } from "@/ui/Logo";
+import { Dock } from "../playback/Dock";
+import { Footer } from "./Footer";
 import "./Shell.css";
 
 const SECTIONS = {
@@ -36,6 +38,8 @@ export function Shell({ children }: { children: ComponentChildren }) {
       <main id="main" tabIndex={-1}>
         {children}
       </main>
+      <Footer />
+      <Dock />
     </div>
   );
 }
