@@ -1,0 +1,195 @@
+"""The MPSG as a model of melodies."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar, Self
+
+import numpy as np
+
+from cantilena.algorithms.anatomy import Anatomy
+from cantilena.algorithms.contract import Frame, Model, Prediction, Walk
+from cantilena.algorithms.mpsg.anatomy import describe
+from cantilena.algorithms.mpsg.attributes import Attribute, windows_of
+from cantilena.algorithms.mpsg.generator import Generator, generate
+from cantilena.algorithms.mpsg.parameters import MpsgParameters
+from cantilena.algorithms.mpsg.views import View, ViewedGraph, weigh_candidates
+from cantilena.arrays import FloatArray, IntArray
+from cantilena.melody import PITCHES, Melody, NoteTable
+from cantilena.models.mpsg import Symbols, learn
+from cantilena.progress import Progress, portion
+from cantilena.representation.events import Events
+from cantilena.representation.rhythms import Rhythms
+from cantilena.representation.viewpoints import Reads
+
+_CANDIDATES_AT_ONCE = 200_000
+_PITCHES = np.arange(PITCHES)
+
+
+@dataclass(frozen=True)
+class Mpsg(Model):
+    """One graph for each attribute, and one more for whether a note is the last."""
+
+    Parameters: ClassVar = MpsgParameters
+
+    parameters: MpsgParameters
+    attributes: tuple[Attribute, ...]
+    graphs: tuple[ViewedGraph, ...]
+    ending: ViewedGraph
+    rhythm_counts: IntArray
+    pitch_counts: IntArray
+    reads_key: bool
+    reads_metre: bool
+    """Whether most of the corpus stated a key, and a metre. If not, the model never reads one."""
+
+    @classmethod
+    def fit(
+        cls, melodies: Sequence[Melody], parameters: MpsgParameters, progress: Progress
+    ) -> Self:
+        """Learn every graph."""
+        reads_key, reads_metre = (
+            2 * sum(bool(getattr(one, name)) and name not in one.estimated for one in melodies)
+            > len(melodies)
+            for name in ("key", "metre")
+        )
+        table = NoteTable.of(melodies)
+        rhythms = Rhythms.of(table)
+        notes = _as_read(Events.of(melodies), reads_key, reads_metre)
+        attributes = tuple(Attribute.of(name, notes) for name in parameters.attributes)
+        windows = windows_of(attributes, parameters.reach, notes)
+        alphabets = [attribute.other + 1 for attribute in attributes]
+        thresholds = parameters.thresholds(alphabets)
+        views = [View.of(index, attributes, parameters) for index in range(len(attributes))]
+        views.append(View.of_last_note(len(attributes)))
+        targets = [*windows[:, 0], _is_last(notes)]
+        graphs = []
+        for done, (view, target, size) in enumerate(
+            zip(views, targets, [*alphabets, 2], strict=True)
+        ):
+            step = portion(progress, done / len(views), (done + 1) / len(views))
+            graph = learn(view.layout, view.contexts(windows), target, size, thresholds, step)
+            graphs.append(ViewedGraph(view, graph))
+        return cls(
+            rhythms,
+            parameters,
+            attributes,
+            tuple(graphs[:-1]),
+            graphs[-1],
+            np.bincount(rhythms.encode(table)),
+            np.bincount(table.pitches, minlength=PITCHES),
+            reads_key,
+            reads_metre,
+        )
+
+    def bits(self, melodies: Sequence[Melody]) -> list[FloatArray]:
+        """An estimated key or metre is read like a stated one, so stating one is no cue."""
+        if not melodies:
+            return []
+        rhythms, costs = self.rhythms.encode(NoteTable.of(melodies)), []
+        for span, notes, windows in self._batches(melodies):
+            rows = np.arange(len(notes))
+            chances = (
+                self.rhythm_chances(notes, windows)[rows, rhythms[span]],
+                self.pitch_chances(notes, windows)[rows, notes["pitch"]],
+                self.ending_chances(windows)[rows, notes["last"]],
+            )
+            costs.append(-np.log2(chances).sum(axis=0))
+        return _by_melody(costs, melodies)
+
+    def predict(self, melodies: Sequence[Melody]) -> list[Prediction]:
+        """The distributions at each note, given that there is one."""
+        if not melodies:
+            return []
+        durations = np.unique(self.rhythms.durations)
+        order = np.argsort(self._choices.durations, kind="stable")
+        firsts = np.unique(self._choices.durations[order], return_index=True)[1]
+        pitch, duration = [], []
+        for _, notes, windows in self._batches([melody.stated() for melody in melodies]):
+            pitch.append(self.pitch_chances(notes, windows))
+            duration.append(
+                np.add.reduceat(self.rhythm_chances(notes, windows)[:, order], firsts, 1)
+            )
+        pairs = zip(_by_melody(pitch, melodies), _by_melody(duration, melodies), strict=True)
+        return [Prediction(one, durations, other) for one, other in pairs]
+
+    def walk(self, frame: Frame, walkers: int) -> Walk:
+        """The sequence generator, a draw at a time."""
+        opening = Events.opening(frame.key, frame.metre, frame.start, walkers)
+        return Generator(self, _as_read(opening, self.reads_key, self.reads_metre))
+
+    def sample(self, frame: Frame, rng: np.random.Generator) -> Melody:
+        """Seventy notes from the paper's sequence generator."""
+        return generate(self.walk(frame, 1), self.rhythms, frame, rng)
+
+    def anatomy(self) -> Anatomy:
+        """Each attribute's graph, then the ending's."""
+        ending = Attribute("ending", np.arange(2), ("goes on", "ends"))
+        pairs = zip((*self.attributes, ending), (*self.graphs, self.ending), strict=True)
+        return tuple(describe(target, viewed, self.attributes) for target, viewed in pairs)
+
+    def rhythm_chances(self, notes: Events, windows: Symbols) -> FloatArray:
+        """Notes by `rhythms`, with one last column for any other rhythm."""
+        choices = self._choices
+        candidates = _column(notes).timed(choices.rests, choices.durations, choices.fermatas)
+        prior = np.append(self.rhythm_counts, 0.5)
+        return weigh_candidates(self._turns("rhythm"), windows, candidates, prior)
+
+    def pitch_chances(self, notes: Events, windows: Symbols) -> FloatArray:
+        """Notes by the 128 pitches. The windows hold the notes' own rhythms."""
+        candidates = _column(notes).pitched(_PITCHES)
+        return weigh_candidates(self._turns("pitch"), windows, candidates, self._pitch_prior)
+
+    def ending_chances(self, windows: Symbols) -> FloatArray:
+        """For each note, the probabilities of going on and of ending."""
+        gamma = self.ending.graph.gamma[self.ending.nodes(windows)].astype(np.float64)
+        return np.asarray(gamma / gamma.sum(axis=1, keepdims=True))
+
+    def _turns(self, reads: Reads) -> list[tuple[int, Attribute, ViewedGraph]]:
+        turns = zip(range(len(self.graphs)), self.attributes, self.graphs, strict=True)
+        return [turn for turn in turns if turn[1].link.reads == reads]
+
+    def _batches(self, melodies: Sequence[Melody]) -> Iterator[tuple[slice, Events, Symbols]]:
+        notes = _as_read(Events.of(melodies), self.reads_key, self.reads_metre)
+        notes = notes.having(last=_is_last(notes))
+        windows = windows_of(self.attributes, self.parameters.reach, notes)
+        size = max(1, _CANDIDATES_AT_ONCE // max(PITCHES, len(self.rhythms)))
+        for start in range(0, len(notes), size):
+            span = slice(start, start + size)
+            yield span, notes.take(span), windows[:, :, span]
+
+    @cached_property
+    def _choices(self) -> Rhythms:
+        """The known rhythms, and one that is longer than all to stand for any other."""
+        known = self.rhythms
+        return replace(
+            known,
+            rests=np.append(known.rests, 0),
+            durations=np.append(known.durations, known.durations.max() + 1),
+            fermatas=np.append(known.fermatas, False),
+        )
+
+    @cached_property
+    def _pitch_prior(self) -> FloatArray:
+        """The count of each pitch, and a little for any pitch, halving by the semitone from one."""
+        distances = np.abs(_PITCHES[:, None] - np.flatnonzero(self.pitch_counts)).min(axis=1)
+        return np.asarray(self.pitch_counts + 0.5**distances + 1e-4)
+
+
+def _as_read(notes: Events, key: bool, metre: bool) -> Events:
+    """The notes, without the key or the metre unless it is read."""
+    blank = {} if key else {"fifths": 0, "mode": -1, "tonic": -1}
+    blank |= {} if metre else {"bar": 0, "beat": 0}
+    return notes.having(**{name: np.full(len(notes), value) for name, value in blank.items()})
+
+
+def _is_last(notes: Events) -> Symbols:
+    return (np.roll(notes["index"], -1) == 0).astype(np.int16)
+
+
+def _column(notes: Events) -> Events:
+    """The notes shaped so that each broadcasts against a row of candidates."""
+    return notes.take(np.arange(len(notes))[:, None])
+
+
+def _by_melody(batches: list[FloatArray], melodies: Sequence[Melody]) -> list[FloatArray]:
+    return np.split(np.concatenate(batches), np.cumsum([len(one) for one in melodies])[:-1])
