@@ -1,5 +1,87 @@
-"""Commands that run and look after a server."""
+"""Commands that run the server and look after its database."""
+
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from cantilena.cli.console import messages
+
 app = typer.Typer()
+
+
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+) -> None:
+    """Start the studio and the API, and print a link that signs you in.
+
+    Example: cantilena serve --port 8080
+    """
+    from cantilena.server import serving
+    from cantilena.server.settings import Settings
+
+    serving.serve(Settings.read(), host, port)
+
+
+@app.command()
+def worker() -> None:
+    """Do imports, training and evaluations for the servers that share this database.
+
+    Example: CANTILENA_DATABASE_URL=postgresql://user:password@db/cantilena cantilena worker
+    """
+    import threading
+
+    from cantilena.server.jobs.worker import work
+    from cantilena.server.settings import Settings
+
+    work(Settings.read(), threading.Event())
+
+
+@app.command()
+def token(
+    rotate: Annotated[
+        bool, typer.Option("--rotate", help="Replace it first, which signs everyone out.")
+    ] = False,
+) -> None:
+    """Print the server's access token.
+
+    Example: curl -H "Authorization: Bearer $(cantilena token)" localhost:8000/api/models
+    """
+    from cantilena.server.access import service
+    from cantilena.server.db.schema import open_database
+    from cantilena.server.settings import Settings
+
+    settings = Settings.read()
+    engine = open_database(settings.database)
+    if rotate:
+        service.rotate_token(engine, settings)
+    print(service.current_token(engine, settings))
+
+
+@app.command()
+def backup(file: Annotated[Path, typer.Argument(help="The file to make.")]) -> None:
+    """Copy everything that the server stores into one file. It may keep serving.
+
+    Example: cantilena backup monday.backup
+    """
+    from cantilena.server import backups
+    from cantilena.server.settings import Settings
+
+    rows = backups.back_up(Settings.read().database, file)
+    messages.print(f"Saved {rows:,} rows in {file}.")
+
+
+@app.command()
+def restore(file: Annotated[Path, typer.Argument(help="A file made by `backup`.")]) -> None:
+    """Fill an empty database, SQLite or Postgres, from a backup.
+
+    Example: CANTILENA_DATA_DIR=restored cantilena restore monday.backup
+    """
+    from cantilena.server import backups
+    from cantilena.server.settings import Settings
+
+    database = Settings.read().database
+    rows = backups.restore(file, database)
+    messages.print(f"Restored {rows:,} rows into {database}.")

@@ -1,0 +1,97 @@
+"""The gate in front of every route. It decides before a byte of the body is read."""
+
+import re
+import time
+
+from anyio import to_thread
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from cantilena.server.access import service
+from cantilena.server.errors import Forbidden, Unauthorized
+
+OPEN = (
+    r"GET /api/(health|ready)",
+    r"(POST|DELETE) /api/session",
+    r"\w+ /api/listen/.*",  # these check the listener's own token
+    r"GET (?!/api/|/metrics).*",  # the pages, their files and the API docs, none of which hold data
+)
+MAX_OPEN_BYTES = 2**16
+MAX_JSON_BYTES = 2**24
+_TOKEN_SECONDS = 1
+
+_OPEN = re.compile("|".join(OPEN))
+
+
+def is_open(method: str, path: str) -> bool:
+    """Whether anyone may make this request. Whatever is not listed is the owner's alone."""
+    return bool(_OPEN.fullmatch(f"{'GET' if method == 'HEAD' else method} {path}"))
+
+
+class Gate:
+    """Admits a request, and bounds the size of its body."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+        self._token, self._token_expiry = "", 0.0
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self.app(scope, receive, send)
+            return
+        request = Request(scope)
+        limit = MAX_OPEN_BYTES
+        if not is_open(request.method, scope["path"]):
+            await self._check_owner(request)
+            is_upload = request.headers.get("content-type", "").startswith("multipart/form-data")
+            limit = request.app.state.settings.max_upload_mb << 20 if is_upload else MAX_JSON_BYTES
+        await self.app(scope, _bounded(receive, request, limit), send)
+
+    async def _check_owner(self, request: Request) -> None:
+        state = request.app.state
+        if time.monotonic() > self._token_expiry:  # another process may have rotated it
+            self._token = await to_thread.run_sync(
+                service.current_token, state.engine, state.settings
+            )
+            self._token_expiry = time.monotonic() + _TOKEN_SECONDS
+        scheme, _, given = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer":
+            if not service.same(given.strip(), self._token):
+                raise Unauthorized("the token is wrong; `cantilena token` prints the right one")
+        elif service.cookie_is_valid(request.cookies.get(service.COOKIE, ""), self._token):
+            refuse_other_sites(request)
+        else:
+            raise Unauthorized("sign in, or send the header `Authorization: Bearer TOKEN`")
+
+
+def refuse_other_sites(request: Request) -> None:
+    """Refuse a change that another site's page asked for.
+
+    SameSite alone would not do: it counts other ports and sibling domains as the same site.
+    """
+    if request.method in ("GET", "HEAD"):
+        return
+    site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
+    host = request.headers.get("host")
+    ours = (None, request.app.state.settings.public_url, f"http://{host}", f"https://{host}")
+    if not (site == "same-origin" if site else origin in ours):
+        raise Forbidden("this request came from another site")
+
+
+def _bounded(receive: Receive, request: Request, limit: int) -> Receive:
+    size = f"{limit >> 20} MB" if limit >> 20 else f"{limit >> 10} kB"
+    refusal = HTTPException(413, f"the request is larger than the limit of {size}")
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise refusal
+    received = 0
+
+    async def receive_within_limit() -> Message:
+        nonlocal received
+        message = await receive()
+        received += len(message.get("body", b""))
+        if received > limit:
+            raise refusal
+        return message
+
+    return receive_within_limit

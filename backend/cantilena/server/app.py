@@ -1,0 +1,50 @@
+"""The application: every feature's routes behind one gate."""
+
+import warnings
+from importlib.metadata import version
+
+from anyio import Semaphore
+from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
+from pydantic.warnings import UnsupportedFieldAttributeWarning
+from sqlalchemy import Engine
+from starlette.middleware import Middleware
+from starlette.middleware.gzip import GZipMiddleware
+
+from cantilena.server import features
+from cantilena.server.access.gate import Gate
+from cantilena.server.openapi import describe
+from cantilena.server.pages import serve_pages
+from cantilena.server.settings import Settings
+from cantilena.server.web.limits import HEAVY_AT_ONCE
+from cantilena.server.web.monitor import Monitor
+from cantilena.server.web.problems import handle_errors
+
+# FastAPI silences this while it builds a route, but our documents are built on first use.
+warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
+
+
+def create_app(settings: Settings, engine: Engine) -> FastAPI:
+    """The API and the pages, on a database that is already migrated."""
+    app = FastAPIOffline(
+        title="Cantilena",
+        version=version("cantilena"),
+        summary="Learn a melodic style, compose in it, recognise it, and test it on listeners.",
+        redoc_url=None,
+        static_url="/docs/static",
+        redirect_slashes=False,
+        middleware=[
+            Middleware(Monitor),
+            Middleware(Gate),
+            Middleware(GZipMiddleware, minimum_size=4096, compresslevel=5),
+        ],
+    )
+    app.state.settings = settings
+    app.state.engine = engine
+    app.state.heavy_turns = Semaphore(HEAVY_AT_ONCE)
+    for module in features.load("routes"):
+        app.include_router(module.router)
+    serve_pages(app)
+    handle_errors(app)
+    describe(app)
+    return app

@@ -1,0 +1,99 @@
+"""Backups. A backup is itself a SQLite database, so making and restoring one are the same copy."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sqlalchemy import URL, Connection, Table, delete, exists, insert, select
+from sqlalchemy.exc import DBAPIError
+
+from cantilena.errors import CantilenaError, InputError
+from cantilena.server import features
+from cantilena.server.access.service import TOKEN_FACT
+from cantilena.server.db import Base, Fact, connect
+from cantilena.server.db.engine import cause_of
+from cantilena.server.db.schema import open_database, revision_of
+from cantilena.server.jobs.tables import Worker
+
+_BATCH_ROWS = 64
+
+
+def back_up(database: URL, file: Path) -> int:
+    """Save the database as it was at one moment, without the token. Give the number of rows."""
+    if file.exists():
+        raise InputError(f"{file}: already exists, and a backup never overwrites")
+    if not file.parent.is_dir():
+        raise InputError(f"{file.parent}: no such folder")
+    if database.get_backend_name() == "sqlite" and not Path(database.database or "").exists():
+        raise InputError(f"{database.database}: there is no database to back up")
+    with TemporaryDirectory(dir=file.parent) as folder:
+        draft = Path(folder, "backup")
+        rows = _copy(database, _url(draft))
+        draft.rename(file)
+    return rows
+
+
+def restore(file: Path, database: URL) -> int:
+    """Fill an empty database, wholly or not at all. Give the number of rows."""
+    with TemporaryDirectory() as folder:
+        # An older backup is migrated on the way, so work on a copy.
+        copy = _url(shutil.copyfile(file, Path(folder, file.name)))
+        try:
+            with connect(copy).connect() as connection:
+                is_backup = revision_of(connection) is not None
+        except DBAPIError:
+            is_backup = False
+        except CantilenaError:
+            raise InputError(f"{file}: made by a newer Cantilena; upgrade to restore it") from None
+        if not is_backup:
+            raise InputError(f"{file}: not a Cantilena backup, or damaged")
+        return _copy(copy, database)
+
+
+def _url(path: Path) -> URL:
+    return URL.create("sqlite", database=str(path))
+
+
+def _copy(source: URL, target: URL) -> int:
+    features.load("tables")
+    tables = [table for table in Base.metadata.sorted_tables if table is not Worker.__table__]
+    try:
+        with _snapshot(source) as reader, _snapshot(target) as writer:
+            for table in tables:
+                if table is not Fact.__table__ and writer.scalar(select(exists(table))):
+                    raise InputError(
+                        f"{target} already holds {table.name}; restore into an empty database,"
+                        " before its first `cantilena serve`"
+                    )
+            writer.execute(delete(Fact).where(Fact.name != TOKEN_FACT))
+            return sum(_copy_table(table, reader, writer) for table in tables)
+    except DBAPIError as error:
+        raise CantilenaError(f"nothing was copied: {cause_of(error)}") from None
+
+
+def _copy_table(table: Table, reader: Connection, writer: Connection) -> int:
+    query = select(table).execution_options(yield_per=_BATCH_ROWS)
+    if table is Fact.__table__:
+        query = query.where(Fact.name != TOKEN_FACT)
+    count = 0
+    for rows in reader.execute(query).mappings().partitions():
+        writer.execute(insert(table), [dict(row) for row in rows])
+        count += len(rows)
+    return count
+
+
+@contextmanager
+def _snapshot(url: URL) -> Iterator[Connection]:
+    """A transaction that sees no later commit."""
+    engine = open_database(url)
+    try:
+        with engine.begin() as connection:
+            is_file = engine.dialect.name == "sqlite"
+            connection.exec_driver_sql(
+                "BEGIN" if is_file else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+            )
+            yield connection
+    finally:
+        engine.dispose()

@@ -1,0 +1,1 @@
+"""Corpora: uploaded files, and the melodies read from them."""

@@ -1,0 +1,95 @@
+"""A corpus, its uploads, and what was read from them."""
+
+from typing import Any
+
+from sqlalchemy import Index
+from sqlalchemy.orm import Mapped, mapped_column
+
+from cantilena.melody import Melody
+from cantilena.server.db import Base, Chunk, belongs_to, new_id
+from cantilena.server.jobs import MadeByJob
+
+
+class StoredCorpus(MadeByJob):
+    """A collection of melodies, with figures that are worked out whenever it changes."""
+
+    __tablename__ = "corpora"
+
+    starter: Mapped[str | None]
+    credit: Mapped[str | None]
+    terms: Mapped[str | None]
+    melodies: Mapped[int] = mapped_column(default=0)
+    notes: Mapped[int] = mapped_column(default=0)
+    tunes: Mapped[int] = mapped_column(default=0)
+    problems: Mapped[int] = mapped_column(default=0)
+    distributions: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
+
+
+class Upload(Base):
+    """A file as it was sent, kept so that another part can be read from it."""
+
+    __tablename__ = "uploads"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    corpus_id: Mapped[str] = belongs_to("corpora", index=True)
+    batch: Mapped[str] = mapped_column(index=True)
+    """Shared by the files of one request."""
+    position: Mapped[int]
+    name: Mapped[str]
+    options: Mapped[dict[str, Any]]
+
+
+class UploadChunk(Chunk):
+    """A piece of an upload."""
+
+    __tablename__ = "upload_chunks"
+
+    owner_id: Mapped[str] = belongs_to("uploads", primary_key=True)
+
+
+class Finding(Base):
+    """Something read from an upload, in the order of reading."""
+
+    __abstract__ = True
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id, sort_order=-1)
+    corpus_id: Mapped[str] = belongs_to("corpora", sort_order=-1)
+    position: Mapped[int] = mapped_column(sort_order=-1)
+    source: Mapped[str] = mapped_column(sort_order=-1)
+
+
+class StoredMelody(Finding):
+    """A melody of a corpus."""
+
+    __tablename__ = "melodies"
+    __table_args__ = (Index(None, "corpus_id", "position"), Index(None, "corpus_id", "tune"))
+
+    upload_id: Mapped[str]
+    report_id: Mapped[str | None]
+    title: Mapped[str]
+    search: Mapped[str]
+    """The title and source in folded case, since SQLite folds only ASCII."""
+    part: Mapped[str | None]
+    tune: Mapped[int] = mapped_column(default=0)
+    """A number shared by the duplicates, variants and passages of one tune."""
+    variants: Mapped[int] = mapped_column(default=0)
+    """How many other melodies have that number."""
+    melody: Mapped[Melody]
+
+
+class StoredReport(Finding):
+    """What was chosen, estimated and dropped in reading a file."""
+
+    __tablename__ = "reports"
+    __table_args__ = (Index(None, "corpus_id", "position"),)
+
+    report: Mapped[dict[str, Any]]
+
+
+class StoredProblem(Finding):
+    """Why a file gave no melody."""
+
+    __tablename__ = "problems"
+    __table_args__ = (Index(None, "corpus_id", "position"),)
+
+    message: Mapped[str]

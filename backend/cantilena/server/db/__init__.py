@@ -1,0 +1,20 @@
+"""The database: SQLite or Postgres, behaving alike."""
+
+from cantilena.server.db.chunks import Chunk
+from cantilena.server.db.engine import connect
+from cantilena.server.db.facts import Fact, establish
+from cantilena.server.db.rows import Base, Resource, belongs_to, find, lock, new_id, now
+
+__all__ = [
+    "Base",
+    "Chunk",
+    "Fact",
+    "Resource",
+    "belongs_to",
+    "connect",
+    "establish",
+    "find",
+    "lock",
+    "new_id",
+    "now",
+]

@@ -1,0 +1,42 @@
+"""Files kept in the database, in pieces that neither database minds and memory can hold."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import IO
+
+from sqlalchemy import insert, select
+from sqlalchemy.orm import Mapped, Session, mapped_column
+
+from cantilena.server.db.rows import Base
+
+CHUNK_BYTES = 2**20
+_BATCH_BYTES = 8 * CHUNK_BYTES
+
+
+class Chunk(Base):
+    """A piece of a file. Each kind of owner has a table, in which `owner_id` is a foreign key."""
+
+    __abstract__ = True
+
+    owner_id: Mapped[str]
+    position: Mapped[int] = mapped_column(primary_key=True, sort_order=1)
+    data: Mapped[bytes] = mapped_column(sort_order=1)
+
+    @classmethod
+    def write(cls, session: Session, files: Iterable[tuple[str, IO[bytes]]]) -> None:
+        """Store each file under its owner's id."""
+        rows, size = [], 0
+        for owner_id, file in files:
+            for position, data in enumerate(iter(partial(file.read, CHUNK_BYTES), b"")):
+                rows.append({"owner_id": owner_id, "position": position, "data": data})
+                if (size := size + len(data)) >= _BATCH_BYTES:
+                    session.execute(insert(cls), rows)
+                    rows, size = [], 0
+        if rows:
+            session.execute(insert(cls), rows)
+
+    @classmethod
+    def read(cls, session: Session, owner_id: str) -> Iterator[bytes]:
+        """The pieces of one file, in order."""
+        query = select(cls.data).where(cls.owner_id == owner_id).order_by(cls.position)
+        return iter(session.scalars(query.execution_options(yield_per=8)))

@@ -1,0 +1,48 @@
+"""Connections.
+
+On both databases a read sees whatever was last committed, and a commit is on disk when it
+returns. SQLite has one write lock, held from a transaction's first write to its end: so work out
+the answer first and write it last.
+"""
+
+import sqlite3
+from pathlib import Path
+
+from pydantic_core import from_json, to_json
+from sqlalchemy import URL, Engine, create_engine, event
+from sqlalchemy.exc import DBAPIError
+
+CONNECTIONS = 12
+
+
+def connect(url: URL) -> Engine:
+    """An engine for the database, whose folder is made if it is a file."""
+    is_file = url.get_backend_name() == "sqlite"
+    engine = create_engine(
+        url,
+        connect_args=(
+            {"timeout": 30, "isolation_level": "IMMEDIATE"} if is_file else {"connect_timeout": 5}
+        ),
+        pool_size=CONNECTIONS,
+        pool_pre_ping=not is_file,
+        hide_parameters=True,
+        json_serializer=lambda value: to_json(value, inf_nan_mode="null").decode(),
+        json_deserializer=from_json,
+    )
+    if is_file:
+        path = Path(url.database or "")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.exists():
+            path.touch(mode=0o600)  # it holds the token and listeners' answers
+        event.listen(engine, "connect", _prepare_sqlite)
+    return engine
+
+
+def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    for pragma in ("foreign_keys = ON", "synchronous = FULL", "journal_size_limit = 67108864"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def cause_of(error: DBAPIError) -> str:
+    """The database's own words for what went wrong, without the statement."""
+    return str(error.orig).partition("\n")[0]

@@ -1,0 +1,83 @@
+"""What every table has in common."""
+
+import secrets
+from datetime import UTC, datetime
+from typing import Any, ClassVar, TypeVar
+
+from sqlalchemy import JSON, BigInteger, Double, ForeignKey, MetaData, inspect, update
+from sqlalchemy.orm import DeclarativeBase, Mapped, MappedColumn, Session, mapped_column
+
+from cantilena.melody import Melody
+from cantilena.server.db.columns import MelodyColumn, TextColumn, TimeColumn
+from cantilena.server.errors import NotFound
+
+
+def new_id() -> str:
+    """An id that says nothing of its row, and needs no sequence to be carried in a backup."""
+    return secrets.token_hex(8)
+
+
+def now() -> datetime:
+    """The time, in UTC."""
+    return datetime.now(UTC)
+
+
+class Base(DeclarativeBase):
+    """A table. A field's annotation picks its column type."""
+
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {
+        str: TextColumn,
+        int: BigInteger,
+        float: Double,
+        datetime: TimeColumn,
+        Melody: MelodyColumn,
+        dict[str, Any]: JSON(none_as_null=True),
+        list[Any]: JSON(none_as_null=True),
+    }
+
+
+class Resource(Base):
+    """A row that the owner can list, read, rename and delete."""
+
+    __abstract__ = True
+
+    id: Mapped[str] = mapped_column(primary_key=True, sort_order=-1)
+    name: Mapped[str] = mapped_column(sort_order=-1)
+    created_at: Mapped[datetime] = mapped_column(default=now, index=True, sort_order=-1)
+
+    def __init__(self, **values: Any) -> None:
+        """The id is known at once, so that other rows can refer to this one before a flush."""
+        super().__init__(**{"id": new_id(), **values})
+
+
+def belongs_to(table: str, **options: Any) -> MappedColumn[str]:
+    """The id of the row that this one is deleted with."""
+    return mapped_column(ForeignKey(f"{table}.id", ondelete="CASCADE"), **options)
+
+
+Row = TypeVar("Row", bound=Base)
+
+
+def find(session: Session, table: type[Row], id: str) -> Row:
+    """The row with this id."""
+    row = session.get(table, id)
+    if row is None:
+        raise NotFound(f"no {table.__name__.removeprefix('Stored').lower()} has the id {id!r}")
+    return row
+
+
+def lock(session: Session, table: type[Row], id: str) -> Row:
+    """The row as it now is, which nobody else can change until this transaction ends."""
+    # SQLite has no SELECT FOR UPDATE, but a write that changes nothing locks on both.
+    (key,) = inspect(table).primary_key
+    locked = update(table).where(key == id).values({key: key}).returning(table)
+    options = {"populate_existing": True, "synchronize_session": False}
+    return session.scalar(locked, execution_options=options) or find(session, table, id)

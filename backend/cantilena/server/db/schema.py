@@ -1,0 +1,51 @@
+"""Bringing a database up to this version's tables."""
+
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import URL, Connection, Engine
+from sqlalchemy.exc import DBAPIError
+
+from cantilena.errors import CantilenaError
+from cantilena.server.db.engine import cause_of, connect
+
+_MIGRATIONS = Path(__file__).with_name("migrations")
+_LOCK = int.from_bytes(b"cantilen")
+
+
+def open_database(url: URL) -> Engine:
+    """Connect and migrate. Any number of processes may do so at once."""
+    engine = connect(url)
+    try:
+        with engine.begin() as connection:
+            if revision_of(connection) != ScriptDirectory(_MIGRATIONS).get_current_head():
+                _migrate(connection)
+    except DBAPIError as error:
+        raise CantilenaError(f"cannot open the database {url}: {cause_of(error)}") from None
+    return engine
+
+
+def revision_of(connection: Connection) -> str | None:
+    """The last migration that the database has had. One that we do not know is refused."""
+    revision = MigrationContext.configure(connection).get_current_revision()
+    known = {script.revision for script in ScriptDirectory(_MIGRATIONS).walk_revisions()}
+    if revision and revision not in known:
+        raise CantilenaError(
+            f"the database {connection.engine.url} was made by a newer Cantilena"
+            f" (schema {revision}); upgrade to open it. It has not been changed."
+        )
+    return revision
+
+
+def _migrate(connection: Connection) -> None:
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+    else:
+        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_LOCK})")
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", "cantilena.server.db:migrations")
+    command.upgrade(config, "head")

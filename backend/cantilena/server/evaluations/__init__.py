@@ -1,0 +1,1 @@
+"""Evaluations: cross-validations and tests of generation, run as jobs and kept."""

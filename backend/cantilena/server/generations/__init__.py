@@ -1,0 +1,1 @@
+"""Generations: composed melodies, kept with their recipes."""

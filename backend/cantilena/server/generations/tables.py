@@ -1,0 +1,25 @@
+"""The history of composed melodies."""
+
+from typing import Any
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column
+
+from cantilena.melody import Melody
+from cantilena.server.db import Resource
+
+
+class Generation(Resource):
+    """A composed melody. It is the user's work, so it stays when its model is deleted."""
+
+    __tablename__ = "generations"
+
+    model_id: Mapped[str | None] = mapped_column(
+        ForeignKey("models.id", ondelete="SET NULL"), index=True
+    )
+    model_name: Mapped[str]
+    favourite: Mapped[bool] = mapped_column(default=False)
+    seed: Mapped[int]
+    controls: Mapped[dict[str, Any]]
+    borrowed: Mapped[dict[str, Any]]
+    melody: Mapped[Melody]

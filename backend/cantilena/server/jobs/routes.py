@@ -1,0 +1,49 @@
+"""Watching and cancelling jobs."""
+
+from sqlalchemy import delete, select
+
+from cantilena.server.db import find
+from cantilena.server.jobs import service
+from cantilena.server.jobs.schemas import JobView
+from cantilena.server.jobs.tables import ACTIVE, Job
+from cantilena.server.schemas import Rename
+from cantilena.server.web import Db, Page, Paged, api_router, paginate
+
+router = api_router("/api/jobs", "jobs")
+
+
+@router.get("")
+def list_jobs(session: Db, window: Paged, active: bool = False) -> Page[JobView]:
+    """Jobs, newest first. With `active`, only those that are queued or running."""
+    query = select(Job).where(Job.parent_id.is_(None)).order_by(Job.created_at.desc(), Job.id)
+    if active:
+        query = query.where(Job.status.in_(ACTIVE))
+    return paginate(session, query, window, JobView.of)
+
+
+@router.get("/{id}")
+def get_job(session: Db, id: str) -> JobView:
+    """A job's status and progress."""
+    return JobView.of(find(session, Job, id))
+
+
+@router.post("/{id}/cancel")
+def cancel_job(session: Db, id: str) -> JobView:
+    """Stop a job. One that has already ended stays as it is."""
+    job = find(session, Job, id)
+    service.end(session, service.with_parts(job.parent_id or id), "cancelled")
+    return JobView.of(job)
+
+
+@router.patch("/{id}")
+def rename_job(session: Db, id: str, change: Rename) -> JobView:
+    """Rename a job."""
+    job = find(session, Job, id)
+    job.name = change.name
+    return JobView.of(job)
+
+
+@router.delete("/{id}", status_code=204)
+def delete_job(session: Db, id: str) -> None:
+    """Stop a job and forget it. Whatever it has made stays."""
+    session.execute(delete(Job).where(service.with_parts(find(session, Job, id).parent_id or id)))

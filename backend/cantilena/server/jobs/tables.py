@@ -1,0 +1,61 @@
+"""Jobs, and the workers that are alive to do them."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, declared_attr, mapped_column, relationship
+
+from cantilena.server.db import Base, Resource
+
+ACTIVE = ("queued", "running")
+SILENCE_SECONDS = 8
+"""A worker that has not been heard from for this long is taken for dead."""
+
+
+class Job(Resource):
+    """One call of a task."""
+
+    __tablename__ = "jobs"
+
+    task: Mapped[str]
+    arguments: Mapped[dict[str, Any]] = mapped_column(deferred=True)
+    subject_id: Mapped[str] = mapped_column(index=True)
+    """The resource that the work is for."""
+    after_id: Mapped[str | None]
+    """A job that has to end, however it does, before this one starts."""
+    parent_id: Mapped[str | None] = mapped_column(index=True)
+    """The job that this is a part of, which starts when all its parts have succeeded."""
+    background: Mapped[bool] = mapped_column(default=False)
+    """Whether nobody asked for it. Such jobs have a queue of their own."""
+    status: Mapped[str] = mapped_column(default="queued", index=True)
+    progress: Mapped[float] = mapped_column(default=0.0)
+    error: Mapped[str | None]
+    result: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
+    attempt: Mapped[int] = mapped_column(default=0)
+    """How often it has been started. Only the latest attempt may write."""
+    finished_at: Mapped[datetime | None]
+
+
+class MadeByJob(Resource):
+    """A resource that a job fills in."""
+
+    __abstract__ = True
+
+    job_id: Mapped[str | None] = mapped_column(
+        ForeignKey("jobs.id", ondelete="SET NULL"), index=True
+    )
+
+    @declared_attr
+    def job(cls) -> Mapped[Job | None]:
+        """The latest job for this resource, unless it has been deleted."""
+        return relationship(Job)
+
+
+class Worker(Base):
+    """A worker process, and when it last said that it was alive."""
+
+    __tablename__ = "workers"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    seen_at: Mapped[datetime]

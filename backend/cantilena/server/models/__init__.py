@@ -1,0 +1,1 @@
+"""Models: styles trained on a corpus, which outlive it."""

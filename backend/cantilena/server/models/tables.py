@@ -1,0 +1,37 @@
+"""A model, and its file."""
+
+from typing import Any
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column
+
+from cantilena.server.db import Chunk, belongs_to
+from cantilena.server.jobs import MadeByJob
+
+
+class StoredModel(MadeByJob):
+    """A recipe and, once trained, a model file that never changes."""
+
+    __tablename__ = "models"
+
+    corpus_id: Mapped[str | None] = mapped_column(
+        ForeignKey("corpora.id", ondelete="SET NULL"), index=True
+    )
+    starter: Mapped[str | None]
+    algorithm: Mapped[str]
+    parameters: Mapped[dict[str, Any]]
+    trained_on: Mapped[dict[str, Any] | None]
+    file_bytes: Mapped[int | None]
+
+    @property
+    def ready(self) -> bool:
+        """Whether it has been trained."""
+        return self.file_bytes is not None
+
+
+class ModelChunk(Chunk):
+    """A piece of a model's file."""
+
+    __tablename__ = "model_chunks"
+
+    owner_id: Mapped[str] = belongs_to("models", primary_key=True)

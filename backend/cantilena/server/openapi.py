@@ -1,0 +1,48 @@
+"""The OpenAPI document. `python -m cantilena.server.openapi` prints it."""
+
+import json
+from functools import cache
+from typing import Any
+
+from fastapi import FastAPI
+
+from cantilena.server.access.gate import is_open
+from cantilena.server.web.problems import MEDIA_TYPE, ProblemDetails
+
+_PROBLEM = {"content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/ProblemDetails"}}}}
+
+
+def describe(app: FastAPI) -> None:
+    """Add to the document what the routes cannot see: the gate, and the problem documents."""
+    draft = app.openapi
+
+    @cache
+    def openapi() -> dict[str, Any]:
+        document = draft()
+        components = document["components"]
+        components.setdefault("securitySchemes", {})["owner"] = {"type": "http", "scheme": "bearer"}
+        for unused in ("HTTPValidationError", "ValidationError"):
+            components["schemas"].pop(unused, None)
+        components["schemas"]["ProblemDetails"] = ProblemDetails.model_json_schema(
+            mode="serialization"
+        )
+        for path, operations in document["paths"].items():
+            for method, operation in operations.items():
+                if not is_open(method.upper(), path):
+                    operation["security"] = [{"owner": []}]
+                replies = operation["responses"]
+                replies.pop("422", None)
+                replies["4XX"] = {"description": "The request was refused.", **_PROBLEM}
+                replies["5XX"] = {"description": "The server is in trouble.", **_PROBLEM}
+        return document
+
+    app.openapi = openapi  # type: ignore[method-assign]
+
+
+if __name__ == "__main__":
+    from sqlalchemy import create_engine
+
+    from cantilena.server.app import create_app
+    from cantilena.server.settings import Settings
+
+    print(json.dumps(create_app(Settings(), create_engine("sqlite://")).openapi(), indent=2))

@@ -1,0 +1,1 @@
+"""What an operator or a load balancer asks: health, readiness and metrics."""

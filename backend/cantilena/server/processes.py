@@ -1,0 +1,63 @@
+"""Child processes that never outlive their parent, even one that is killed outright.
+
+A parent holds its child's standard input open. The system closes it when the parent ends, and
+the child takes that as the order to stop.
+"""
+
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+import psutil
+
+
+def spawn(module: str, *, replies: bool = False) -> subprocess.Popen[bytes]:
+    """Run a module. It has a session of its own, so Ctrl-C reaches only the parent."""
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", module],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE if replies else None,
+        bufsize=0,
+        start_new_session=True,
+    )
+
+
+def obey_parent(on_line: Callable[[str], object], on_end: Callable[[], object]) -> None:
+    """In a child, take the parent's orders in the background until there is no parent."""
+
+    def listen() -> None:
+        # Not sys.stdin: a forked process closes that, and would wait for this thread's lock on it.
+        with os.fdopen(os.dup(0)) as orders:
+            for line in orders:
+                on_line(line)
+        on_end()
+
+    threading.Thread(target=listen, daemon=True).start()
+
+
+def family(pid: int) -> list[psutil.Process]:
+    """A process's descendants, then itself."""
+    try:
+        process = psutil.Process(pid)
+        return [*process.children(recursive=True), process]
+    except psutil.NoSuchProcess:
+        return []
+
+
+def kill_family(pid: int) -> None:
+    """Kill a process and all that it started."""
+    for process in family(pid):
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
+def megabytes_used(pid: int) -> int:
+    """The memory of a process and all that it started."""
+    total = 0
+    for process in family(pid):
+        with suppress(psutil.NoSuchProcess):
+            total += process.memory_info().rss
+    return total >> 20

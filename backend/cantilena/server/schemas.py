@@ -1,0 +1,49 @@
+"""The shapes that every kind of resource shares."""
+
+from datetime import datetime
+from typing import Annotated, Any, Self
+
+from pydantic import ConfigDict, StringConstraints
+
+from cantilena.documents import Document
+
+Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200, pattern=r"\S")]
+
+
+class View(Document):
+    """A row as the API shows it."""
+
+    model_config = ConfigDict(from_attributes=True)
+
+    @classmethod
+    def of(cls, row: Any) -> Self:
+        """Read each field from the row's attribute of the same name."""
+        return cls.model_validate(row)
+
+
+class ResourceView(View):
+    """What every resource has."""
+
+    id: str
+    name: str
+    created_at: datetime
+
+
+class Rename(Document):
+    """A new name."""
+
+    name: Name
+
+
+class Accepted(Document):
+    """A resource, and the job that is making it."""
+
+    id: str
+    job_id: str
+
+
+class Consequences(Document):
+    """What deleting a resource would do, in phrases such as "371 melodies"."""
+
+    deletes: list[str]
+    keeps: list[str]

@@ -1,0 +1,87 @@
+"""Running the API, with a worker beside it."""
+
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from urllib.parse import quote
+
+import uvicorn
+
+from cantilena.errors import CantilenaError
+from cantilena.server import logs, processes
+from cantilena.server.access.service import current_token
+from cantilena.server.app import create_app
+from cantilena.server.db.schema import open_database
+from cantilena.server.logs import log
+from cantilena.server.settings import Settings
+
+
+def serve(settings: Settings, host: str, port: int) -> None:
+    """Serve until interrupted."""
+    logs.configure(settings.log_level)
+    engine = open_database(settings.database)
+    config = uvicorn.Config(
+        create_app(settings, engine),
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        ws="none",
+        forwarded_allow_ips=settings.trusted_proxies,
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=2,
+    )
+    with _listen(host, port) as listener, _worker() if settings.worker else nullcontext():
+        _announce(settings, listener, current_token(engine, settings))
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # uvicorn raises it again
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=4096)
+    except OSError as error:
+        raise CantilenaError(f"cannot listen on {host}, port {port}: {error.strerror}") from None
+
+
+def _announce(settings: Settings, listener: socket.socket, token: str) -> None:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
+    address = settings.public_url or f"http://{host}:{port}"
+    if settings.public_url and not sys.stdout.isatty():  # a hosted server's output is its log
+        log.info("serving", address=address)
+    else:
+        link = f"{address}/?token={quote(token, safe='')}"
+        print(f"\nCantilena is running. Open this link to sign in:\n\n    {link}\n", flush=True)
+
+
+@contextmanager
+def _worker() -> Iterator[None]:
+    """Keep a worker running in a child process."""
+    stopping = threading.Event()
+
+    def keep() -> None:
+        while not stopping.is_set():
+            with processes.spawn("cantilena.server.jobs.worker") as child:
+                while child.poll() is None and not stopping.wait(0.5):
+                    pass
+                child.terminate()
+                try:
+                    child.wait(1.5)
+                except subprocess.TimeoutExpired:
+                    processes.kill_family(child.pid)
+            if not stopping.wait(1):
+                log.warning("restarting the worker", exit_status=child.returncode)
+
+    keeper = threading.Thread(target=keep)
+    keeper.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        keeper.join()

@@ -1,0 +1,56 @@
+"""Routers whose every request is one transaction."""
+
+from collections.abc import Callable
+from functools import wraps
+from inspect import iscoroutinefunction
+from typing import Annotated, Any
+
+from anyio import to_thread
+from fastapi import APIRouter, Depends, Request
+from fastapi.routing import APIRoute
+from sqlalchemy.orm import Session
+
+from cantilena.server.settings import Settings
+
+
+async def _session(request: Request) -> Session:
+    return Session(request.app.state.engine)
+
+
+async def _settings(request: Request) -> Settings:
+    settings: Settings = request.app.state.settings
+    return settings
+
+
+Db = Annotated[Session, Depends(_session)]
+"""The type of a route's `session` argument."""
+Configured = Annotated[Settings, Depends(_settings)]
+
+
+class TransactionalRoute(APIRoute):
+    """Commits a route's `session` before the reply is sent, in the thread that ran the route.
+
+    A dependency that yields would commit in a later turn of the thread pool. Under load, all
+    the threads can by then be waiting for the very lock or connection that it has to release.
+    """
+
+    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        def transact(arguments: dict[str, Any]) -> Any:
+            with arguments.get("session") or Session() as session, session.begin():
+                return endpoint(**arguments)
+
+        @wraps(endpoint)
+        async def in_thread(**arguments: Any) -> Any:
+            return await to_thread.run_sync(transact, arguments)
+
+        super().__init__(path, endpoint if iscoroutinefunction(endpoint) else in_thread, **options)
+
+
+def api_router(prefix: str, tag: str) -> APIRouter:
+    """The router of one feature. Each route's operation id is its function's name."""
+    return APIRouter(
+        prefix=prefix,
+        tags=[tag],
+        route_class=TransactionalRoute,
+        generate_unique_id_function=lambda route: route.name,
+    )
