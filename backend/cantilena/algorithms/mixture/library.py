@@ -1,0 +1,82 @@
+"""The ways that the mixture reads a melody, and what it counts in a corpus."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from typing import Self
+
+from cantilena.algorithms.hearing import bare
+from cantilena.algorithms.mixture.page import Page
+from cantilena.algorithms.mixture.pitch import PITCH
+from cantilena.algorithms.mixture.question import Lore, Question
+from cantilena.algorithms.mixture.rhythm import RHYTHM
+from cantilena.melody import Melody
+from cantilena.models.ppm import Counts
+from cantilena.progress import Progress, portion
+from cantilena.representation.rhythms import Rhythms
+
+QUESTIONS = PITCH, RHYTHM
+_NOTES_KEPT_WHOLE = 20_000
+_RARE_IN_COMPOSING = 6
+"""A context that the corpus has fewer times than this would lead back into one of its melodies."""
+
+
+class Reading(Enum):
+    """How much of a melody's heading is seen."""
+
+    STATED = auto()
+    """What its file states: for predicting."""
+    BARE = auto()
+    """No key, metre or fermata, so that the kind of file is no cue: for recognising."""
+    WHOLE = auto()
+    """Estimates too, since a new melody is given its key and metre: for composing."""
+
+    @classmethod
+    def for_predicting(cls, melody: Melody) -> "Reading":
+        """Stated, unless the file states neither a key nor a metre."""
+        key = melody.key and "key" not in melody.estimated
+        metre = melody.metre and "metre" not in melody.estimated
+        return cls.STATED if key or metre else cls.BARE
+
+    def page(self, melodies: Sequence[Melody], rhythms: Rhythms) -> Page:
+        """Melodies as this reading sees them."""
+        return Page.of([self._seen(melody) for melody in melodies], rhythms)
+
+    def _seen(self, melody: Melody) -> Melody:
+        if self is Reading.STATED:
+            return melody.stated()
+        if self is Reading.WHOLE:
+            return replace(melody, estimated=frozenset())
+        return bare(melody)
+
+
+@dataclass(frozen=True)
+class Library:
+    """A corpus counted twice for each question: as whole scores, and as bare notes."""
+
+    whole: dict[str, Counts]
+    bare: dict[str, Counts]
+    least: int
+    """Rarer contexts were not kept, so that the counts grow more slowly than the corpus."""
+
+    @classmethod
+    def of(cls, melodies: Sequence[Melody], rhythms: Rhythms, progress: Progress) -> Self:
+        """Count a corpus."""
+        least = math.ceil(math.sqrt(sum(map(len, melodies)) / _NOTES_KEPT_WHOLE))
+
+        def shelf(reading: Reading, progress: Progress) -> dict[str, Counts]:
+            page = reading.page(melodies, rhythms)
+            return {
+                PITCH.name: PITCH.count(page, least, portion(progress, 0, 0.5)),
+                RHYTHM.name: RHYTHM.count(page, least, portion(progress, 0.5, 1)),
+            }
+
+        whole = shelf(Reading.WHOLE, portion(progress, 0, 0.5))
+        return cls(whole, shelf(Reading.BARE, portion(progress, 0.5, 1)), least)
+
+    def lore(self, question: Question, reading: Reading) -> Lore:
+        """What the long-term experts may use in a reading."""
+        counts = (self.bare if reading is Reading.BARE else self.whole)[question.name]
+        composing = reading is Reading.WHOLE
+        return Lore(counts, max(self.least, _RARE_IN_COMPOSING * composing), composing)

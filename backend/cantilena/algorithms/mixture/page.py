@@ -1,0 +1,104 @@
+"""Notes written out as the integer attributes that the mixture's experts read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from cantilena.algorithms.hearing import Heard, events_of, forest_of, hear
+from cantilena.algorithms.outcomes import rhythm_symbols
+from cantilena.arrays import IntArray
+from cantilena.melody import QUARTER, Melody, NoteTable
+from cantilena.models.forest import Forest
+from cantilena.representation.events import Column, Events
+from cantilena.representation.rhythms import Rhythms
+from cantilena.representation.viewpoints import VIEWPOINTS, Reads, Rule, Viewpoint
+
+
+def _own(reads: Reads, value: Rule, defined: Rule | None = None) -> Viewpoint:
+    return Viewpoint("", "", reads, value, defined)
+
+
+def edge(notes: Events) -> Column:
+    """When the note before ended: all that is known of a note's time before its rhythm is."""
+    return np.asarray(notes["onset"] - notes["rest"])
+
+
+_interval = VIEWPOINTS["interval"]
+ATTRIBUTES = {
+    "pitch": VIEWPOINTS["pitch"],
+    "onset": _own("rhythm", lambda n: n["onset"]),
+    "duration": VIEWPOINTS["duration"],
+    "class": VIEWPOINTS["pitch-class"],
+    "interval": _interval,
+    # The interval in scale steps, so that a sequence matches its model.
+    "step": _own("pitch", lambda n: (_interval.value(n) * 7 + 6) // 12, _interval.defined),
+    "contour": VIEWPOINTS["contour"],
+    "degree": VIEWPOINTS["scale-degree"],
+    "height": VIEWPOINTS["interval-in-piece"],
+    "leap": _own("pitch", lambda n: n["pitch"] - n["beat_pitch"], _interval.defined),
+    "rhythm": _own("rhythm", lambda n: n["rhythm"]),
+    "position": _own("rhythm", lambda n: n["onset"] % n["bar"] + (n["bar"] << 32)),
+    "strength": VIEWPOINTS["beat-strength"],
+    "two_bars": _own("rhythm", lambda n: n["onset"] % (2 * n["bar"])),
+    "four_bars": _own("rhythm", lambda n: n["onset"] % (4 * n["bar"])),
+    "phrase": VIEWPOINTS["position-in-phrase"],
+    "mode": _own("context", lambda n: n["mode"]),
+    "edge": _own("context", lambda n: edge(n) % n["bar"] + (n["bar"] << 32)),
+    "edge_in_beat": _own("context", lambda n: edge(n) % QUARTER),
+    "edge_in_four_bars": _own("context", lambda n: edge(n) % (4 * n["bar"])),
+    "edge_in_phrase": _own("context", lambda n: edge(n) - n["phrase_onset"]),
+    "bars": _own("context", lambda n: edge(n) // n["bar"]),
+}
+NUMBERS = {name: number for number, name in enumerate(ATTRIBUTES)}
+
+
+@dataclass(frozen=True)
+class Page:
+    """Some rows of a forest of notes, with what had been heard before each."""
+
+    forest: Forest
+    rows: IntArray
+    rhythms: Rhythms
+    notes: Events
+    heard: Heard
+
+    @classmethod
+    def of(cls, melodies: Sequence[Melody], rhythms: Rhythms) -> Self:
+        """Every note of the melodies, each melody followed by a row for its ending."""
+        table = NoteTable.of(melodies)
+        ends = table.starts[1:]
+        source = np.insert(np.arange(ends[-1]), ends, ends - 1)
+        ending = np.insert(np.zeros(ends[-1], np.bool_), ends, True)
+        notes = Events({name: one[source] for name, one in events_of(melodies).columns.items()})
+        notes = notes.having(
+            index=notes["index"] + ending,
+            onset=notes["onset"] + ending * notes["duration"],
+            rest=notes["rest"] * ~ending,
+            rhythm=np.insert(rhythm_symbols(table, rhythms), ends, len(rhythms)),
+            ending=ending,
+        )
+        forest, rows = forest_of(notes, len(ATTRIBUTES)), np.arange(len(notes))
+        page = cls(forest, rows, rhythms, *hear(forest, rows, notes))
+        page.write("context", "rhythm", "pitch")
+        return page
+
+    def write(self, *stages: Reads) -> None:
+        """Put into the forest the attributes that are known at these stages of a note."""
+        span = slice(self.rows[0], self.rows[-1] + 1)
+        for number, attribute in enumerate(ATTRIBUTES.values()):
+            if attribute.reads in stages:
+                self.forest.values[number, span] = attribute.values(self.notes)
+
+    def take(self, rows: IntArray) -> Self:
+        """Some of the rows, to be read but not written."""
+        heard = Heard(*(part[rows] for part in self.heard))
+        return replace(self, rows=self.rows[rows], notes=self.notes.take(rows), heard=heard)
+
+    def __getitem__(self, name: str) -> IntArray:
+        return self.forest.values[NUMBERS[name], self.rows]
+
+    def before(self, name: str) -> IntArray:
+        """An attribute of the note before each; meaningless for a first note."""
+        return self.forest.values[NUMBERS[name], self.forest.parents[self.rows]]

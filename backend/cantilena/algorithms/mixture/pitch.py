@@ -1,0 +1,128 @@
+"""Which pitch comes next, given the note's rhythm."""
+
+import numpy as np
+
+from cantilena.algorithms.mixture.page import ATTRIBUTES, Page
+from cantilena.algorithms.mixture.question import Question, expert
+from cantilena.arrays import Float32Array, IntArray
+from cantilena.melody import MODES, PITCHES, QUARTER
+from cantilena.models.ppm import ECHO, LONG_TERM, SHORT_TERM, Opinions
+from cantilena.representation.events import Column, Events
+
+_EXPERTS = [
+    expert(LONG_TERM, "interval"),
+    expert(LONG_TERM, "pitch"),
+    expert(LONG_TERM, "degree", "mode0"),
+    expert(SHORT_TERM, "pitch", "pitch1"),
+    expert(LONG_TERM, "pitch", each="pitch", notes=5),
+    expert(LONG_TERM, "pitch", "pitch1 rhythm0", each="rhythm interval", notes=2),
+    expert(LONG_TERM, "interval", each="interval", notes=9),
+    expert(LONG_TERM, "interval", "degree1 mode0", each="interval", notes=4),
+    expert(LONG_TERM, "interval", "rhythm0", each="rhythm interval", notes=3),
+    expert(LONG_TERM, "interval", "degree1 position0 rhythm0 interval1 mode0 interval2"),
+    expert(LONG_TERM, "degree", "rhythm0 mode0 strength0 degree1 degree2"),
+    expert(LONG_TERM, "degree", "phrase0 mode0 degree1 degree2"),
+    expert(LONG_TERM, "height", each="height", notes=4),
+    expert(LONG_TERM, "step", "step1 strength0 step2 rhythm0 step3 step4"),
+    expert(LONG_TERM, "step", "four_bars0 step1 step2"),
+    expert(LONG_TERM, "leap", "strength0 leap1 degree1 rhythm0"),
+    expert(SHORT_TERM, "class"),
+    expert(SHORT_TERM, "pitch", each="pitch", notes=8),
+    expert(SHORT_TERM, "step", each="step", notes=5),
+    expert(SHORT_TERM, "pitch", "position0 duration0", each="pitch", notes=3),
+    expert(SHORT_TERM, "step", "position0 duration0", each="step", notes=3),
+    expert(ECHO, "pitch"),
+    expert(ECHO, "pitch", each="pitch", notes=10),
+    expert(ECHO, "pitch", "two_bars0 four_bars0 duration0", each="pitch duration", notes=5),
+    expert(ECHO, "step", "position0 two_bars0 duration0", each="step duration", notes=5),
+    expert(ECHO, "pitch", "duration0 position0", each="duration", notes=8),
+]
+_ATTRIBUTES = list(ATTRIBUTES.values())
+_READ = ("index", "tonic", "last_pitch", "first_pitch", "beat_pitch")
+_NEARNESS = (
+    0.01 * np.exp(-np.abs(np.arange(PITCHES)[:, None] - np.arange(PITCHES)) / 4) + 1e-7
+).astype(np.float32)
+_ROTATIONS = (np.arange(12)[:, None] + np.arange(12)) % 12
+_MINOR = np.array([mode in ("dorian", "minor", "phrygian", "locrian") for mode in MODES])
+
+
+class PitchQuestion(Question):
+    """Its outcomes are the MIDI pitches."""
+
+    def outcomes(self, page: Page) -> int:
+        return PITCHES
+
+    def asked(self, page: Page) -> IntArray:
+        return np.flatnonzero(~page.notes["ending"])
+
+    def symbols(self, page: Page, attributes: list[int], candidates: IntArray) -> IntArray:
+        notes = Events({name: page.notes[name][:, None] for name in _READ}).pitched(candidates)
+        return np.array([_ATTRIBUTES[number].value(notes) for number in attributes])
+
+    def odds(self, page: Page, scouts: Opinions) -> Float32Array:
+        interval, pitch, degree, own = scouts.mass.swapaxes(0, 1)
+        first = page.notes["index"] == 0
+        reached = interval + own / 2 + _NEARNESS[page.notes["last_pitch"]]
+        reached[first] = pitch[first] @ _NEARNESS * 10 + pitch[first] + 1e-5
+        return np.asarray(reached * np.sqrt((degree + own + 0.01) * (pitch + own + 0.02)))
+
+    def cues(self, page: Page, candidates: IntArray) -> list[Column]:
+        notes, heard = page.notes, page.heard
+        later = notes["index"][:, None] > 0
+        pitches = candidates.astype(np.float32)
+        interval = (pitches - notes["last_pitch"][:, None].astype(np.float32)).clip(-18, 18) * later
+        size = np.abs(interval)
+        lowest, mean, highest = (
+            (pitches - bound[:, None]).clip(-18, 18) * later for bound in heard.compass.T
+        )
+        shares = np.sqrt(heard.classes / (heard.classes.sum(axis=1, keepdims=True) + 1)) * 3
+        rows = np.arange(len(candidates))[:, None]
+        degree = (candidates - notes["tonic"][:, None]) % 12
+        return [
+            interval / 5,
+            size / 5,
+            np.sign(interval),
+            (size == 0) & later,
+            size == 1,
+            size == 2,
+            np.sign(interval) * _last_interval(page).clip(-7, 7)[:, None] / 3,
+            mean / 6,
+            np.abs(mean) / 6,
+            lowest.clip(-6, 2) / 3,
+            highest.clip(-2, 6) / 3,
+            degree == 0,
+            degree == 7,
+            (degree == 3) | (degree == 4),
+            candidates == notes["phrase_pitch"][:, None],
+            shares[:, _ROTATIONS][rows, candidates % 12].swapaxes(1, 2),
+        ]
+
+    def situation(self, page: Page) -> list[Column]:
+        notes, heard = page.notes, page.heard
+        later, interval = notes["index"] > 0, _last_interval(page)
+        return [
+            ~later,
+            np.log1p(notes["index"].clip(max=200)) / 2 - 1.5,
+            heard.keyed,
+            heard.metred,
+            heard.doubt,
+            _MINOR[notes["mode"]],
+            interval / 5,
+            np.abs(interval) / 5,
+            (notes["last_pitch"] - heard.compass[:, 1]).clip(-18, 18) / 6,
+            (heard.compass[:, 2] - heard.compass[:, 0]).clip(max=30) / 10 - 1,
+            np.log(notes["duration"] / QUARTER).clip(-3, 3),
+            np.log(notes["duration"] / np.maximum(notes["last_duration"], 1)).clip(-3, 3) * later,
+            notes["rest"] > 0,
+            notes["fermata"],
+            notes["last_fermata"],
+            page["strength"] / 2 - 1,
+            page["phrase"] == 0,
+        ]
+
+
+def _last_interval(page: Page) -> Column:
+    return np.asarray(page.before("interval").clip(-18, 18) * (page.notes["index"] > 1))
+
+
+PITCH = PitchQuestion("pitch", _EXPERTS, scouts=4, candidates=14)

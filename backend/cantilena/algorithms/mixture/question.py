@@ -1,0 +1,157 @@
+"""How the mixture settles one thing about a note: shortlist, ask the experts, weigh."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from cantilena.algorithms.hearing import WINDOW
+from cantilena.algorithms.mixture.page import NUMBERS, Page
+from cantilena.arrays import Float32Array, FloatArray, IntArray
+from cantilena.models.gate import Choices, Gate
+from cantilena.models.ppm import ECHO, Counts, Expert, Opinions, Panel, Smoothing
+from cantilena.progress import Progress, silent
+from cantilena.representation.events import Column
+
+_SMOOTHING = Smoothing(discount=0.5, constant=0.5, per_symbol=1.0)
+_UNIFORM = 1 / 40
+_HEDGE = 1e-3
+"""The share of the probability that stays with the scouts, whatever the gate thinks."""
+
+
+def expert(kind: int, target: str, context: str = "", each: str = "", notes: int = 0) -> Expert:
+    """An expert whose contexts grow by `context`, then by `each` of the last `notes` notes.
+
+    In `context`, `duration0` is the note's own duration and `pitch1` the pitch before.
+    """
+    chain = [(NUMBERS[word[:-1]], int(word[-1])) for word in context.split()]
+    chain += [(NUMBERS[name], lag + 1) for lag in range(notes) for name in each.split()]
+    return Expert(kind, NUMBERS[target], chain)
+
+
+@dataclass(frozen=True)
+class Lore:
+    """What the long-term experts know, and how they may use it."""
+
+    counts: Counts
+    least: int
+    """Contexts that the corpus has fewer times than this are passed over."""
+    composing: bool = False
+
+
+class Shortlist(NamedTuple):
+    """The scouts' odds on all outcomes, and the likeliest few. The last stands for all the rest."""
+
+    odds: Float32Array
+    candidates: IntArray
+    choices: Choices
+
+    def places(self, outcomes: IntArray) -> IntArray:
+        """The candidate that stands for each row's outcome."""
+        found = self.candidates == outcomes[:, None]
+        found[:, -1] = True
+        return np.asarray(found.argmax(axis=1))
+
+    def distribution(self, gate: Gate) -> FloatArray:
+        """Rows by all outcomes."""
+        chances = gate.probabilities(self.choices)
+        spread = self.odds * (chances[:, -1:] / np.exp(self.choices.offsets[:, -1:]))
+        spread[np.arange(len(spread))[:, None], self.candidates[:, :-1]] = chances[:, :-1]
+        hedged = (spread + _HEDGE * self.odds).astype(np.float64)
+        return np.asarray(hedged / hedged.sum(axis=1, keepdims=True))
+
+
+class Question(ABC):
+    """What comes next, in pitch or in rhythm.
+
+    A few experts, the scouts, rate every outcome. The whole panel is asked only about the best.
+    """
+
+    def __init__(self, name: str, experts: Sequence[Expert], scouts: int, candidates: int) -> None:
+        """The first `scouts` experts are the scouts, and echo experts come last."""
+        self.name, self.candidates = name, candidates
+        self._panel = Panel(experts, WINDOW, _SMOOTHING)
+        self._scouts = Panel(experts[:scouts], WINDOW, _SMOOTHING)
+        self._counting = sum(one.kind != ECHO for one in experts)
+
+    def count(self, page: Page, least: int = 1, progress: Progress = silent) -> Counts:
+        """What the long-term experts learn from a page of whole melodies."""
+        return self._panel.count(page.forest, self.asked(page), least, progress)
+
+    def shortlist(self, page: Page, lore: Lore) -> Shortlist:
+        """All that is known about the likeliest outcomes at each row."""
+        everything = np.arange(self.outcomes(page))[None].repeat(len(page.rows), axis=0)
+        odds = self.odds(page, self._consult(self._scouts, page, lore, everything))
+        odds /= odds.sum(axis=1, keepdims=True)
+        # Positive floats sort as their bits do; the outcome's number in the low bits breaks ties.
+        ranks = np.sort(odds.view(np.int32).astype(np.int64) << 32 | everything, axis=1)[:, ::-1]
+        listed = min(self.candidates, odds.shape[1])
+        candidates = ranks[:, :listed] & 0xFFFFFFFF
+        ranked = (ranks >> 32).astype(np.int32).view(np.float32)
+        ranked[:, listed - 1] = ranked[:, listed - 1 :].sum(axis=1)
+        offsets = np.log(ranked[:, :listed])
+
+        mass, escape, depth = self._consult(self._panel, page, lore, candidates)
+        counted, echoes = mass[:, : self._counting], mass[:, self._counting :]
+        escape, depth = escape[:, : self._counting], depth[:, : self._counting]
+        counted += escape[..., None] * _UNIFORM + 1e-4
+        loudest = echoes.max(axis=2)
+        cues = [offsets.clip(min=-12) / 3 + 1, np.arange(listed) == listed - 1]
+        features = _stack(
+            np.log(counted) / 3 + 1,
+            (echoes - loudest[..., None]) / 2 + 0.5,
+            *cues,
+            *self.cues(page, candidates),
+            shape=(len(odds), listed),
+        )
+        situations = _stack(
+            np.float32(1),
+            np.log(escape + 1e-9) / 6 + 0.5,
+            depth / 4 - 0.5,
+            loudest / 2 - 1,
+            np.float32(lore.composing),
+            *self.situation(page),
+            shape=(len(odds),),
+        )
+        return Shortlist(odds, candidates, Choices(features, situations, offsets))
+
+    def _consult(self, panel: Panel, page: Page, lore: Lore, candidates: IntArray) -> Opinions:
+        symbols = self.symbols(page, panel.targets, candidates)
+        return panel.consult(lore.counts, page.forest, page.rows, symbols, lore.least)
+
+    @abstractmethod
+    def outcomes(self, page: Page) -> int:
+        """The number of possible answers."""
+
+    @abstractmethod
+    def asked(self, page: Page) -> IntArray:
+        """The rows of a page of whole melodies at which the question arises."""
+
+    @abstractmethod
+    def symbols(self, page: Page, attributes: list[int], candidates: IntArray) -> IntArray:
+        """Attributes by rows by candidates: what each attribute would be."""
+
+    @abstractmethod
+    def odds(self, page: Page, scouts: Opinions) -> Float32Array:
+        """Rows by outcomes: a rough, positive weight."""
+
+    @abstractmethod
+    def cues(self, page: Page, candidates: IntArray) -> list[Column]:
+        """Plain features of the candidates, each rows by candidates, or rows by several by them."""
+
+    @abstractmethod
+    def situation(self, page: Page) -> list[Column]:
+        """Plain features of each row."""
+
+
+def _stack(*parts: Column | np.float32, shape: tuple[int, ...]) -> Float32Array:
+    """Lay features side by side on a last axis. A part with several has them on its second axis."""
+    widths = [part.shape[1] if part.ndim > len(shape) else 1 for part in parts]
+    stacked = np.empty((shape[0], sum(widths), *shape[1:]), np.float32)
+    start = 0
+    for part, width in zip(parts, widths, strict=True):
+        stacked[:, slice(start, start + width) if part.ndim > len(shape) else start] = part
+        start += width
+    return np.ascontiguousarray(stacked.swapaxes(1, -1))

@@ -1,0 +1,75 @@
+"""New melodies, written note by note with the very questions that score old ones."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from cantilena.algorithms.contract import Frame
+from cantilena.algorithms.hearing import GUESSED, hear
+from cantilena.algorithms.mixture.page import ATTRIBUTES, Page
+from cantilena.algorithms.mixture.pitch import PITCH
+from cantilena.algorithms.mixture.question import Question
+from cantilena.algorithms.mixture.rhythm import RHYTHM
+from cantilena.algorithms.outcomes import without_other
+from cantilena.arrays import FloatArray, IntArray
+from cantilena.models.forest import Forest
+from cantilena.representation.events import Events
+from cantilena.representation.rhythms import Rhythms
+
+
+class MixtureWalk:
+    """Each walker is a leaf of one growing forest."""
+
+    def __init__(
+        self,
+        frame: Frame,
+        walkers: int,
+        rhythms: Rhythms,
+        answer: Callable[[Question, Page], FloatArray],
+    ) -> None:
+        self._rhythms, self._answer = rhythms, answer
+        self._forest = Forest.empty(len(ATTRIBUTES))
+        self._notes = Events.opening(frame.key, frame.metre, frame.start, walkers)
+        self._leaves = np.full(walkers, -1)
+        self._open: Page | None = None
+        self._timed: Page | None = None
+
+    def rhythm_probabilities(self) -> FloatArray:
+        return without_other(self._answer(RHYTHM, self._next()))
+
+    def pitch_probabilities(self, rhythms: IntArray) -> FloatArray:
+        return self._answer(PITCH, self._next_with(rhythms))
+
+    def advance(self, rhythms: IntArray, pitches: IntArray) -> None:
+        page = self._next_with(rhythms)
+        notes = page.notes.pitched(np.array(pitches))
+        replace(page, notes=notes).write("pitch")
+        # What was heard is heard afresh at each note; only what the frame gave is handed on.
+        given = {name: self._notes[name] for name in GUESSED}
+        self._move(notes.following().having(**given), page.rows)
+
+    def select(self, walkers: IntArray) -> None:
+        self._move(self._notes.take(walkers), self._leaves[walkers])
+
+    def _move(self, notes: Events, leaves: IntArray) -> None:
+        self._notes, self._leaves, self._open, self._timed = notes, leaves, None, None
+
+    def _next(self) -> Page:
+        """A row for each walker's next note."""
+        if self._open is None:
+            rows = self._forest.grow(self._leaves)
+            heard = hear(self._forest, rows, self._notes)
+            self._open = Page(self._forest, rows, self._rhythms, *heard)
+            self._open.write("context")
+        return self._open
+
+    def _next_with(self, chosen: IntArray) -> Page:
+        """Those rows, with rhythms."""
+        if self._timed is None or (self._timed.notes["rhythm"] != chosen).any():
+            page, known = self._next(), self._rhythms
+            times = known.rests[chosen], known.durations[chosen], known.fermatas[chosen]
+            notes = page.notes.timed(*times).having(rhythm=np.array(chosen))
+            self._timed = replace(page, notes=notes)
+            self._timed.write("rhythm")
+        return self._timed

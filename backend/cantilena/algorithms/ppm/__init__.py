@@ -1,0 +1,216 @@
+"""Interpolated PPM over viewpoints, long-term and short-term, as in IDyOM (Pearce, 2005).
+
+Each memory merges its viewpoints, and then the memories are merged, both times by a geometric
+mean that favours the more certain. Where a file states no key or metre, viewpoints that need one
+use what has been heard so far.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from cantilena.algorithms.contract import Frame, Model, Prediction, Walk
+from cantilena.algorithms.hearing import GUESSED, bare, events_of, forest_of, hear
+from cantilena.algorithms.outcomes import (
+    NEW_RHYTHM_BITS,
+    by_melody,
+    in_batches,
+    predictions,
+    rhythm_symbols,
+    without_other,
+)
+from cantilena.algorithms.ppm.parameters import PpmParameters
+from cantilena.algorithms.ppm.view import View, merge, thread
+from cantilena.arrays import FloatArray, IntArray
+from cantilena.melody import PITCHES, Melody, NoteTable
+from cantilena.models.forest import Forest
+from cantilena.models.ppm import LONG_TERM, SHORT_TERM, Expert, Panel
+from cantilena.progress import Progress
+from cantilena.representation.events import Events
+from cantilena.representation.rhythms import Rhythms
+from cantilena.representation.viewpoints import UNDEFINED, Link, Reads
+
+_VIEWPOINT_BIAS, _MEMORY_BIAS = 2, 7
+_SHORT_TERM_NOTES = 2000
+_NOTES_KEPT_WHOLE = 250_000
+_MEMORIES = {"long": [LONG_TERM], "short": [SHORT_TERM], "both": [LONG_TERM, SHORT_TERM]}
+
+
+@dataclass(frozen=True)
+class Ppm(Model):
+    """A view for each viewpoint, and what is expected when they have nothing to say."""
+
+    Parameters = PpmParameters
+
+    parameters: PpmParameters
+    views: tuple[View, ...]
+    pitch_base: FloatArray
+    """Even over the corpus's pitches, and small for the others."""
+    rhythm_base: FloatArray
+    """The share of each rhythm, then of any other."""
+    stops: FloatArray
+    """The probability of ending after each outcome of rhythm."""
+
+    @classmethod
+    def fit(cls, melodies: Sequence[Melody], parameters: PpmParameters, progress: Progress) -> Self:
+        table = NoteTable.of(melodies)
+        rhythms, notes = Rhythms.of(table), _heard(Events.of(melodies))
+        least = math.ceil(math.sqrt(len(notes) / _NOTES_KEPT_WHOLE))
+        views = []
+        for link in parameters.links:
+            views.append(View.of(link.values(notes), notes, _panel(parameters), least))
+            progress(len(views) / len(parameters.links))
+        pitch_base = np.where(np.bincount(table.pitches, minlength=PITCHES), 1, 0.003)
+        symbols = rhythm_symbols(table, rhythms)
+        uses, ends = (
+            np.bincount(some, minlength=len(rhythms) + 2)
+            for some in (symbols, symbols[table.starts[1:] - 1])
+        )
+        rhythm_base = uses[:-1] + 0.5
+        stops = (ends + len(melodies) / (len(notes) + 1)) / (uses + 1)
+        bases = (base / base.sum() for base in (pitch_base, rhythm_base))
+        return cls(rhythms, parameters, tuple(views), next(bases), next(bases), stops)
+
+    def bits(self, melodies: Sequence[Melody]) -> list[FloatArray]:
+        if not melodies:
+            return []
+        melodies = [bare(melody) for melody in melodies]
+        table = NoteTable.of(melodies)
+        symbols = rhythm_symbols(table, self.rhythms)
+        # A fermata is no cue, so a rhythm is as likely as it and its twin together.
+        rests, durations = self.rhythms.rests, self.rhythms.durations
+        twin = np.append((np.diff(rests) == 0) & (np.diff(durations) == 0), [False] * 3)
+        notes, threads = self._read(melodies)
+        costs = NEW_RHYTHM_BITS * (symbols > len(self.rhythms))
+        for rows in in_batches(np.arange(len(notes))):
+            each, own = np.arange(len(rows)), symbols[rows]
+            pitch = self.pitch_chances(notes.take(rows[:, None]), threads, rows)
+            rhythm = self.rhythm_chances(
+                notes.take(rows[:, None]), threads, rows, symbols[rows - 1]
+            )
+            either = rhythm[each, own] + twin[own] * rhythm[each, own + twin[own]]
+            costs[rows] -= np.log2(pitch[each, table.pitches[rows]] * either)
+        lasts = table.starts[1:] - 1
+        costs[lasts] -= np.log2(self.stops[symbols[lasts]])
+        return by_melody(costs, melodies)
+
+    def predict(self, melodies: Sequence[Melody]) -> list[Prediction]:
+        if not melodies:
+            return []
+        notes, threads = self._read([melody.stated() for melody in melodies])
+        symbols = rhythm_symbols(NoteTable.of(melodies), self.rhythms)
+        batches = [
+            (notes.take(rows[:, None]), threads, rows) for rows in in_batches(np.arange(len(notes)))
+        ]
+        pitch = (self.pitch_chances(*batch) for batch in batches)
+        rhythm = (self.rhythm_chances(*batch, symbols[batch[2] - 1]) for batch in batches)
+        return predictions(melodies, self.rhythms, pitch, rhythm)
+
+    def walk(self, frame: Frame, walkers: int) -> Walk:
+        return _PpmWalk(self, frame, walkers)
+
+    def pitch_chances(self, notes: Events, threads: list[Forest], rows: IntArray) -> FloatArray:
+        """Rows by pitches. `notes` are the rows as a column, and `threads` each view's past."""
+        return self._chances("pitch", notes.pitched(np.arange(PITCHES)), threads, rows)
+
+    def rhythm_chances(
+        self, notes: Events, threads: list[Forest], rows: IntArray, before: IntArray
+    ) -> FloatArray:
+        """Rows by the outcomes of rhythm, after the rhythms `before`."""
+        known = self.rhythms
+        # One tick stands for any other duration.
+        times = np.append(known.rests, 0), np.append(known.durations, 1)
+        candidates = notes.timed(*times, np.append(known.fermatas, False))
+        chances = self._chances("rhythm", candidates, threads, rows)
+        stop = np.where(notes["index"] > 0, self.stops[before, None], 1e-12)
+        return np.hstack((chances[:, :-1] * (1 - stop), stop, chances[:, -1:] * (1 - stop)))
+
+    @cached_property
+    def linked_views(self) -> list[tuple[Link, View]]:
+        """Each viewpoint with its view."""
+        return list(zip(self.parameters.links, self.views, strict=True))
+
+    @cached_property
+    def _experts(self) -> Panel:
+        return _panel(self.parameters)
+
+    def _read(self, melodies: Sequence[Melody]) -> tuple[Events, list[Forest]]:
+        notes = _heard(events_of(melodies))
+        return notes, [
+            thread(view.encode(link.values(notes)), notes) for link, view in self.linked_views
+        ]
+
+    def _chances(
+        self, reads: Reads, candidates: Events, threads: list[Forest], rows: IntArray
+    ) -> FloatArray:
+        base = self.pitch_base if reads == "pitch" else self.rhythm_base
+        opinions = [
+            view.distributions(self._experts, past, rows, link.values(candidates), base)
+            for (link, view), past in zip(self.linked_views, threads, strict=True)
+            if link.reads == reads
+        ]
+        distributions, defined = map(np.array, zip(*opinions, strict=True))
+        memories = merge(distributions, defined[:, None], base, _VIEWPOINT_BIAS)
+        return merge(memories, np.ones(1, np.bool_), base, _MEMORY_BIAS)
+
+
+def _panel(parameters: PpmParameters) -> Panel:
+    chain = [(0, lag + 1) for lag in range(parameters.order)]
+    experts = [Expert(kind, 0, chain) for kind in _MEMORIES[parameters.memory]]
+    window = 0 if parameters.memory == "long" else _SHORT_TERM_NOTES
+    return Panel(experts, window, parameters.smoothing)
+
+
+def _heard(notes: Events) -> Events:
+    return hear(forest_of(notes), np.arange(len(notes)), notes)[0]
+
+
+class _PpmWalk:
+    """Each walker is a leaf of the forest of notes, and of each view's thread through them."""
+
+    def __init__(self, model: Ppm, frame: Frame, walkers: int) -> None:
+        self._model = model
+        self._given = Events.opening(frame.key, frame.metre, frame.start, walkers)
+        self._forests = [Forest.empty(width) for width in (3, *[1] * len(model.views))]
+        self._leaves = np.full((len(self._forests), walkers), -1)
+        self._before = np.zeros(walkers, np.int64)
+        self._open()
+
+    def rhythm_probabilities(self) -> FloatArray:
+        notes = self._notes.take(np.arange(len(self._rows))[:, None])
+        chances = self._model.rhythm_chances(notes, self._forests[1:], self._rows, self._before)
+        return without_other(chances)
+
+    def pitch_probabilities(self, rhythms: IntArray) -> FloatArray:
+        notes = self._timed(rhythms).take(np.arange(len(rhythms))[:, None])
+        return self._model.pitch_chances(notes, self._forests[1:], self._rows)
+
+    def advance(self, rhythms: IntArray, pitches: IntArray) -> None:
+        notes = self._timed(rhythms).pitched(np.array(pitches))
+        self._forests[0].values[:, self._rows] = notes["pitch"], notes["onset"], notes["duration"]
+        self._leaves[0], self._before = self._rows, np.array(rhythms)
+        for number, (link, view) in enumerate(self._model.linked_views, 1):
+            symbols = self._forests[number].values[0, self._rows] = view.encode(link.values(notes))
+            np.copyto(self._leaves[number], self._rows, where=symbols != UNDEFINED)
+        self._given = notes.following().having(**{name: self._given[name] for name in GUESSED})
+        self._open()
+
+    def select(self, walkers: IntArray) -> None:
+        self._given, self._before = self._given.take(walkers), self._before[walkers]
+        self._leaves = self._leaves[:, walkers]
+        self._open()
+
+    def _open(self) -> None:
+        for forest, leaves in zip(self._forests, self._leaves, strict=True):
+            self._rows = forest.grow(leaves)
+        self._notes = hear(self._forests[0], self._rows, self._given)[0]
+
+    def _timed(self, chosen: IntArray) -> Events:
+        known = self._model.rhythms
+        return self._notes.timed(
+            known.rests[chosen], known.durations[chosen], known.fermatas[chosen]
+        )

@@ -1,0 +1,139 @@
+"""A small network that weighs what is known about each of several candidates, and picks one.
+
+All candidates share its weights. A candidate's logit is its offset, plus a sum of its features
+weighted by the situation, plus the output of two hidden layers that see both.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from cantilena.arrays import Float32Array, IntArray
+from cantilena.progress import Progress, silent
+
+_HIDDEN = 48, 24
+_BATCH = 128
+# BLAS leaves a product this small on one thread, where more threads would only spin.
+_ROWS_PER_PRODUCT = 64
+
+
+class Choices(NamedTuple):
+    """Several choices, each among the same number of candidates."""
+
+    features: Float32Array
+    """Choices by candidates by features."""
+    situations: Float32Array
+    """Choices by the features that all candidates share. The first is always 1."""
+    offsets: Float32Array
+    """Choices by candidates: the logits before the gate has its say."""
+
+
+@dataclass(frozen=True)
+class Gate:
+    """The weights. Fitting returns new ones."""
+
+    direct: Float32Array
+    from_features: Float32Array
+    from_situation: Float32Array
+    inner: Float32Array
+    inner_bias: Float32Array
+    output: Float32Array
+
+    @classmethod
+    def untrained(cls, like: Choices, rng: np.random.Generator) -> Self:
+        """A gate that leaves the offsets as they are."""
+        first, second = _HIDDEN
+        features, situations = like.features.shape[-1], like.situations.shape[-1]
+
+        def noise(*shape: int) -> Float32Array:
+            return rng.standard_normal(shape, np.float32) / np.float32(shape[0] ** 0.5)
+
+        return cls(
+            np.zeros((situations, features), np.float32),
+            noise(features, first),
+            noise(situations, first) / 2,
+            noise(first, second),
+            *np.zeros((2, second), np.float32),
+        )
+
+    def probabilities(self, choices: Choices) -> Float32Array:
+        """Choices by candidates."""
+        return self._forward(choices)[0]
+
+    def gradient(self, choices: Choices, chosen: IntArray) -> Self:
+        """The slope, for each weight, of the mean cost in nats of the chosen candidates."""
+        error, first, second = self._forward(choices)
+        error[np.arange(len(chosen)), chosen] -= 1
+        error /= len(chosen)
+        second_error = (second > 0) * self.output
+        second_error *= error[..., None]
+        first_error = second_error @ np.ascontiguousarray(self.inner.T)
+        first_error *= first > 0
+        ones = np.ones((1, error.shape[1]), np.float32)
+        return type(self)(
+            _summed_products(choices.situations, error[:, None] @ choices.features),
+            _summed_products(choices.features, first_error),
+            _summed_products(choices.situations, ones @ first_error),
+            _summed_products(first, second_error),
+            (ones @ second_error).sum(axis=(0, 1)),
+            (error[:, None] @ second).sum(axis=(0, 1)),
+        )
+
+    def fitted(
+        self,
+        choices: Choices,
+        chosen: IntArray,
+        epochs: int,
+        rate: float,
+        rng: np.random.Generator,
+        progress: Progress = silent,
+    ) -> Self:
+        """Descend from these weights by Adam, at a rate that falls to nothing."""
+        weights = _flat(self)
+        gate = self._viewing(weights)
+        mean, square = np.zeros_like(weights), np.zeros_like(weights)
+        order = np.concatenate([rng.permutation(len(chosen)) for _ in range(epochs)])
+        starts = range(0, len(order), _BATCH)
+        for step, start in enumerate(starts):
+            batch = order[start : start + _BATCH]
+            slope = _flat(gate.gradient(Choices(*(part[batch] for part in choices)), chosen[batch]))
+            mean += 0.1 * (slope - mean)
+            square += max(0.01, 1 / (step + 1)) * (slope * slope + 1e-12 - square)
+            weights -= rate * (1 - step / len(starts)) * mean / (np.sqrt(square) + 1e-4)
+            progress(step / len(starts))
+        return gate
+
+    def _forward(self, choices: Choices) -> tuple[Float32Array, Float32Array, Float32Array]:
+        # One product for each choice, so that no choice's rounding depends on the others.
+        situations = choices.situations[:, None]
+        first = choices.features @ self.from_features
+        first += situations @ self.from_situation
+        np.maximum(first, 0, out=first)
+        second = first @ self.inner
+        second += self.inner_bias
+        np.maximum(second, 0, out=second)
+        direct = (choices.features @ (situations @ self.direct).mT)[..., 0]
+        logits = choices.offsets + direct + second @ self.output
+        odds = np.exp(np.maximum(logits - logits.max(axis=1, keepdims=True), -30))
+        return odds / odds.sum(axis=1, keepdims=True), first, second
+
+    def _viewing(self, weights: Float32Array) -> Self:
+        """A gate of this shape whose arrays are views of one vector."""
+        layers: Sequence[Float32Array] = list(vars(self).values())
+        parts = np.split(weights, np.cumsum([layer.size for layer in layers[:-1]]))
+        return type(self)(
+            *(part.reshape(like.shape) for part, like in zip(parts, layers, strict=True))
+        )
+
+
+def _flat(gate: Gate) -> Float32Array:
+    return np.concatenate([layer.ravel() for layer in vars(gate).values()])
+
+
+def _summed_products(inputs: Float32Array, errors: Float32Array) -> Float32Array:
+    """The sum over all rows of the outer product of an input and its error."""
+    rows = np.gcd(inputs.size // inputs.shape[-1], _ROWS_PER_PRODUCT)
+    inputs, errors = (part.reshape(-1, rows, part.shape[-1]) for part in (inputs, errors))
+    return np.asarray((inputs.mT @ errors).sum(axis=0))

@@ -1,0 +1,320 @@
+"""Experts that predict one attribute of an event from a chain of ever longer contexts.
+
+Long-term experts count in a corpus and short-term ones in the sequence so far. Both smooth by
+interpolated prediction by partial matching (Cleary and Witten, 1984; Bunton, 1997). Echo experts
+need no exact match: they score a symbol by the most similar earlier place where it occurred.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from cantilena.arrays import Float32Array, Int32Array, IntArray
+from cantilena.compiled import kernel
+from cantilena.models.forest import ABSENT, Forest
+from cantilena.progress import Progress, silent
+
+LONG_TERM, SHORT_TERM, ECHO = range(3)
+SYMBOLS = 1 << 16
+"""Symbols are told apart modulo this."""
+
+# A key is the expert's number in 5 bits, a hash of the context in 42, and the symbol in 16.
+_EXPERT_SHIFT = 58
+_HASH_BITS = (1 << _EXPERT_SHIFT) - SYMBOLS
+_ECHO_DECAY = 0.85
+
+
+class Expert(NamedTuple):
+    """What one expert predicts, and from what."""
+
+    kind: int
+    target: int
+    chain: Sequence[tuple[int, int]]
+    """Each attribute that lengthens the context, with how many events back it is read."""
+
+
+class Smoothing(NamedTuple):
+    """How much of a context's probability escapes to the next shorter one.
+
+    Each symbol's count loses `discount`, and the escape counts `constant`, plus `per_symbol` for
+    each distinct symbol, plus `per_singleton` for each that was seen once. The default is method C.
+    """
+
+    discount: float = 0.0
+    constant: float = 0.0
+    per_symbol: float = 1.0
+    per_singleton: float = 0.0
+    star: bool = False
+    """Stop at the shortest context that has had only one outcome, as PPM* does."""
+
+
+class Opinions(NamedTuple):
+    """What each expert says about each event."""
+
+    mass: Float32Array
+    """Events by experts by candidates: a probability, or an echo's similarity."""
+    escape: Float32Array
+    """Events by experts: the probability that is left for a uniform guess."""
+    depth: Float32Array
+    """Events by experts: the number of contexts that had been seen."""
+
+
+@dataclass(frozen=True)
+class Counts:
+    """How often each symbol followed each context of each long-term expert, sorted by key."""
+
+    keys: IntArray
+    counts: Int32Array
+
+    def __post_init__(self) -> None:
+        if self.keys.shape != self.counts.shape or (self.keys < 0).any():
+            raise ValueError("the counts do not match their keys")
+
+    def without(self, part: "Counts") -> Self:
+        """The counts that would be left if some of the corpus had not been seen."""
+        counts = self.counts.copy()
+        _subtract(self.keys, counts, self.buckets, part.keys, part.counts)
+        rest = replace(self, counts=counts)
+        vars(rest)["buckets"] = self.buckets
+        return rest
+
+    @cached_property
+    def buckets(self) -> Int32Array:
+        """Where the keys with each value of the leading bits start; a power of two, plus one."""
+        bits = len(self.keys).bit_length()
+        sizes = np.bincount(self.keys >> (63 - bits), minlength=1 << bits)
+        return np.concatenate(([0], np.cumsum(sizes)), dtype=np.int32)
+
+
+class Panel:
+    """Experts that are consulted together. Only the first 32 may be long-term."""
+
+    def __init__(self, experts: Sequence[Expert], window: int, smoothing: Smoothing) -> None:
+        """Short-term and echo experts remember the last `window` events."""
+        self.experts, self.window, self.smoothing = experts, window, smoothing
+        self.targets = sorted({expert.target for expert in experts})
+        self._heads = np.array(
+            [
+                (one.kind, one.target, self.targets.index(one.target), len(one.chain))
+                for one in experts
+            ]
+        )
+        self._chains = np.zeros((len(experts), self._heads[:, 3].max() + 1, 2), np.int64)
+        for chain, expert in zip(self._chains, experts, strict=True):
+            chain[: len(expert.chain)] = np.reshape(expert.chain, (-1, 2))
+
+    def count(
+        self, forest: Forest, rows: IntArray, least: int = 1, progress: Progress = silent
+    ) -> Counts:
+        """Count the events at `rows`, keeping the contexts that occur at least `least` times."""
+        all_keys, all_counts = [np.zeros(0, np.int64)], [np.zeros(0, np.int32)]
+        for number, (kind, target, chain) in enumerate(self.experts):
+            if kind == LONG_TERM:
+                links = self._chains[number, : len(chain)]
+                keys = _list_keys(forest.values, forest.parents, rows, number, target, links)
+                keys.sort()
+                counts = np.empty(len(keys), np.int32)
+                kept = _tally(keys, counts, least)
+                all_keys.append(keys[:kept].copy())
+                all_counts.append(counts[:kept].copy())
+                progress((number + 1) / len(self.experts))
+        return Counts(np.concatenate(all_keys), np.concatenate(all_counts))
+
+    def consult(
+        self, counts: Counts, forest: Forest, rows: IntArray, symbols: IntArray, least: int = 1
+    ) -> Opinions:
+        """Ask about candidates, whose `symbols` are `targets` by rows by candidates.
+
+        Long-term experts pass over contexts that they have seen fewer than `least` times.
+        """
+        mass = np.zeros((len(rows), len(self.experts), symbols.shape[2]), np.float32)
+        opinions = Opinions(mass, np.ones_like(mass[..., 0]), np.zeros_like(mass[..., 0]))
+        _consult(
+            *(forest.values, forest.parents, rows, symbols.astype(np.uint16)),
+            *(self._heads, self._chains, self.window, np.array(self.smoothing, np.float32)),
+            *(counts.keys, counts.counts, counts.buckets, least),
+            *opinions,
+        )
+        return opinions
+
+
+@kernel
+def _extend(context: int, value: int) -> int:
+    """The hash of a context with one more value."""
+    mixed = (context ^ value ^ (value >> 32)) * 0x2545F4914F6CDD1D + 0x1B873593
+    return mixed ^ (mixed >> 29)
+
+
+@kernel
+def _bucket_shift(buckets: Int32Array) -> int:
+    return 63 - int(np.log2(len(buckets) - 0.5))
+
+
+@kernel
+def _list_keys(
+    values: IntArray, parents: IntArray, rows: IntArray, number: int, target: int, chain: IntArray
+) -> IntArray:
+    keys = np.empty(len(rows) * (len(chain) + 1), np.int64)
+    size = 0
+    for row in rows:
+        if values[target, row] == ABSENT:
+            continue
+        ends = number << _EXPERT_SHIFT | values[target, row] & SYMBOLS - 1
+        keys[size] = ends
+        size += 1
+        context, earlier, back = 0, row, 0
+        for link in range(len(chain)):
+            lag = chain[link, 1]
+            if lag < back:
+                earlier, back = row, 0
+            while back < lag and earlier >= 0:
+                earlier, back = parents[earlier], back + 1
+            if back < lag:
+                break
+            context = _extend(context, values[chain[link, 0], earlier] if earlier >= 0 else ABSENT)
+            keys[size] = ends | context & _HASH_BITS
+            size += 1
+    return keys[:size]
+
+
+@kernel
+def _tally(keys: IntArray, counts: Int32Array, least: int) -> int:
+    """Pack the distinct sorted keys of frequent contexts to the front; return their number."""
+    kept = start = 0
+    while start < len(keys):
+        end = start + 1
+        while end < len(keys) and keys[end] ^ keys[start] < SYMBOLS:
+            end += 1
+        if end - start >= least or keys[start] & _HASH_BITS == 0:
+            for at in range(start, end):
+                if at == start or keys[at] != keys[kept - 1]:
+                    keys[kept], counts[kept] = keys[at], 0
+                    kept += 1
+                counts[kept - 1] += 1
+        start = end
+    return kept
+
+
+@kernel
+def _subtract(
+    keys: IntArray, counts: Int32Array, buckets: Int32Array, fewer: IntArray, by: Int32Array
+) -> None:
+    shift = _bucket_shift(buckets)
+    for item in range(len(fewer)):
+        at = buckets[fewer[item] >> shift]
+        while at < len(keys) and keys[at] < fewer[item]:
+            at += 1
+        if at < len(keys) and keys[at] == fewer[item]:
+            counts[at] -= by[item]
+
+
+@kernel
+def _consult(
+    values: IntArray,
+    parents: IntArray,
+    rows: IntArray,
+    symbols: np.ndarray,
+    heads: IntArray,
+    chains: IntArray,
+    window: int,
+    smoothing: Float32Array,
+    keys: IntArray,
+    counts: Int32Array,
+    buckets: Int32Array,
+    least: int,
+    mass: Float32Array,
+    escape: Float32Array,
+    depth: Float32Array,
+) -> None:
+    reach, shift = chains.shape[1], _bucket_shift(buckets)
+    recent = np.empty((len(values), window + 2 * reach + 1), np.int64)
+    places = np.empty(window + reach + 1, np.int64)
+    scores = np.empty(window + reach + 1, np.float32)
+    tally = np.zeros(SYMBOLS, np.float32)
+    seen = np.empty(SYMBOLS, np.uint16)
+    for event in range(len(rows)):
+        # recent[attribute, lag] is the attribute so many events ago.
+        row, length = rows[event], 0
+        while row >= 0 and length <= window + reach:
+            places[length], row = row, parents[row]
+            length += 1
+        for attribute in range(len(values)):
+            for lag in range(length):
+                recent[attribute, lag] = values[attribute, places[lag]]
+            for lag in range(length, length + reach):
+                recent[attribute, lag] = ABSENT
+        earlier = min(length - 1, window)
+
+        for number in range(len(heads)):
+            kind, target, slot = heads[number, 0], heads[number, 1], heads[number, 2]
+            if kind == ECHO:
+                for place in range(earlier):
+                    scores[place] = 0.1 + 0.5 / (place + 2)
+                for link in range(heads[number, 3]):
+                    attribute, lag = chains[number, link, 0], chains[number, link, 1]
+                    weight, value = np.float32(_ECHO_DECAY**link), recent[attribute, lag]
+                    others = recent[attribute, lag + 1 :]
+                    for place in range(earlier if lag < length else 0):
+                        scores[place] += weight * np.float32(others[place] == value)
+                for place in range(earlier):
+                    if recent[target, place + 1] != ABSENT:
+                        symbol = np.uint16(recent[target, place + 1])
+                        tally[symbol] = max(tally[symbol], scores[place])
+                for candidate in range(symbols.shape[2]):
+                    mass[event, number, candidate] = tally[symbols[slot, event, candidate]]
+                for place in range(earlier):
+                    tally[np.uint16(recent[target, place + 1])] = 0
+                continue
+
+            context = matches = 0
+            for place in range(1, earlier + 1 if kind == SHORT_TERM else 0):
+                places[matches] = place
+                matches += recent[target, place] != ABSENT
+            for link in range(-1, heads[number, 3]):
+                if link >= 0:
+                    attribute, lag = chains[number, link, 0], chains[number, link, 1]
+                    if lag > length:
+                        break
+                    value, before, matches = recent[attribute, lag], matches, 0
+                    context = _extend(context, value)
+                    for match in range(before):
+                        places[matches] = places[match]
+                        matches += recent[attribute, places[match] + lag] == value
+
+                distinct = total = 0
+                if kind == SHORT_TERM:
+                    total = matches
+                    for match in range(matches):
+                        seen[distinct] = symbol = np.uint16(recent[target, places[match]])
+                        distinct += tally[symbol] == 0
+                        tally[symbol] += 1
+                else:
+                    key = number << _EXPERT_SHIFT | context & _HASH_BITS
+                    for at in range(buckets[key >> shift], buckets[(key >> shift) + 1]):
+                        if keys[at] ^ key < SYMBOLS and counts[at] > 0:
+                            seen[distinct] = symbol = np.uint16(keys[at])
+                            tally[symbol] = counts[at]
+                            distinct, total = distinct + 1, total + counts[at]
+
+                known = total >= (least if kind == LONG_TERM and link >= 0 else 1)
+                if known:
+                    away = smoothing[1] + smoothing[2] * np.float32(distinct)
+                    for other in range(distinct if smoothing[3] else 0):
+                        away += smoothing[3] * np.float32(tally[seen[other]] == 1)
+                    unit = np.float32(1 / (total - smoothing[0] * distinct + away))
+                    for candidate in range(symbols.shape[2]):
+                        count = max(
+                            tally[symbols[slot, event, candidate]] - smoothing[0], np.float32(0)
+                        )
+                        mass[event, number, candidate] = (
+                            count + away * mass[event, number, candidate]
+                        ) * unit
+                    escape[event, number] *= away * unit
+                    depth[event, number] += 1
+                for other in range(distinct):
+                    tally[seen[other]] = 0
+                if not known or (smoothing[4] and distinct == 1):
+                    break

@@ -1,0 +1,129 @@
+"""Which of several styles a melody is in, how sure that is, and where in the melody it shows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cantilena.algorithms.contract import Correction
+from cantilena.arrays import FloatArray
+from cantilena.documents import Document
+from cantilena.errors import InputError
+from cantilena.melody import Melody
+from cantilena.progress import Progress, silent
+from cantilena.recognition.batches import batches
+from cantilena.recognition.strangeness import strangeness
+from cantilena.style import Style
+
+TRUST = 2.0
+"""A melody of n notes counts as `TRUST * sqrt(n)` independent ones, and never as more than n."""
+TOO_STRANGE = 2.5
+_NOTES_AT_ONCE = 10_000
+_PASSAGES_PER_STYLE = 3
+_TOLL_BITS, _WORTH_BITS = 0.5, 3.0
+
+
+class Passage(Document):
+    """A run of notes that one style expected much better than its closest rival did."""
+
+    style: str
+    start: int
+    """The index of the first note."""
+    end: int
+    """The index after the last note."""
+    bits: float
+    """How much less the passage cost this style."""
+
+
+class Recognition(Document):
+    """The verdict on one melody."""
+
+    source: str
+    title: str
+    style: str
+    """The likeliest of the styles, even when the melody is unlike them all."""
+    probabilities: dict[str, float]
+    """Given that the melody is in one of the styles, and each was as likely beforehand."""
+    none_of_these: bool
+    """Whether the melody is far stranger to every style than that style's own melodies are."""
+    bits_per_note: dict[str, float]
+    strangeness: dict[str, float]
+    """Standard deviations above what each style's own melodies cost."""
+    passages: list[Passage]
+    """The strongest first."""
+    corrections: dict[str, list[Correction]]
+    """What each automaton had to correct in order to accept the melody."""
+
+
+def recognize(
+    melodies: Sequence[Melody], styles: Sequence[Style], progress: Progress = silent
+) -> list[Recognition]:
+    """Judge each melody by its notes alone. Styles that share a name are numbered."""
+    if not styles:
+        raise InputError("recognition needs at least one style")
+    names, results = _distinct_names(styles), []
+    for batch in batches(melodies, _NOTES_AT_ONCE // len(styles), progress):
+        bits = zip(*(style.model.bits(batch) for style in styles), strict=True)
+        corrections = zip(*(style.model.corrections(batch) for style in styles), strict=True)
+        for one in zip(batch, bits, strangeness(batch, styles), corrections, strict=True):
+            results.append(_judge(names, *one))
+    return results
+
+
+def calibrated(bits: FloatArray, notes: int, trust: float = TRUST) -> FloatArray:
+    """The probability of each style, from the melody's whole cost in each.
+
+    A melody's notes are not independent witnesses, so Bayes' rule alone is far too sure.
+    """
+    odds = np.exp2((bits.min() - bits) * min(1, trust / notes**0.5))
+    return np.asarray(odds / odds.sum())
+
+
+def _judge(
+    names: list[str],
+    melody: Melody,
+    costs: Sequence[FloatArray],
+    strange: FloatArray,
+    corrections: Sequence[list[Correction]],
+) -> Recognition:
+    def named(values: FloatArray) -> dict[str, float]:
+        return dict(zip(names, values.tolist(), strict=True))
+
+    totals = np.sum(costs, axis=1)
+    ranking = np.argsort(totals, kind="stable")
+    passages = []
+    for style in ranking if len(names) > 1 else ():
+        rival = ranking[int(style == ranking[0])]
+        passages += _passages(names[style], costs[rival] - costs[style])
+    return Recognition(
+        source=melody.source,
+        title=melody.title,
+        style=names[ranking[0]],
+        probabilities=named(calibrated(totals, len(melody))),
+        none_of_these=bool(strange.min() > TOO_STRANGE),
+        bits_per_note=named(totals / len(melody)),
+        strangeness=named(strange),
+        passages=sorted(passages, key=lambda passage: -passage.bits),
+        corrections={name: made for name, made in zip(names, corrections, strict=True) if made},
+    )
+
+
+def _passages(style: str, savings: FloatArray) -> list[Passage]:
+    """The disjoint runs that save the most bits, after a toll on each note that keeps them tight."""
+    gains, passages = savings - _TOLL_BITS, []
+    for _ in range(_PASSAGES_PER_STYLE):
+        sums = np.concatenate(([0], np.cumsum(gains)))
+        end = int((sums - np.minimum.accumulate(sums)).argmax())
+        start = int(sums[: end + 1].argmin())
+        if sums[end] - sums[start] < _WORTH_BITS:
+            break
+        passages.append(Passage(style=style, start=start, end=end, bits=savings[start:end].sum()))
+        gains[start:end] = -1e6
+    return passages
+
+
+def _distinct_names(styles: Sequence[Style]) -> list[str]:
+    names: list[str] = []
+    for style in styles:
+        numbered = (f"{style.name} ({number})" for number in range(2, len(styles) + 2))
+        names.append(next(name for name in (style.name, *numbered) if name not in names))
+    return names
