@@ -9,7 +9,12 @@ from cantilena.evaluation.prediction import (
     cross_validated_surprise,
     evaluate_prediction,
 )
-from cantilena.evaluation.recognition import RecognitionResult, evaluate_recognition, pitch_only
+from cantilena.evaluation.recognition import (
+    RecognitionResult,
+    evaluate_recognition,
+    pitch_only,
+    styles_by_folder,
+)
 from cantilena.evaluation.sweeping import CellResult, Sweep, SweepCell, sweep, sweep_cells
 
 __all__ = [
@@ -30,6 +35,7 @@ __all__ = [
     "neighbourhood",
     "pitch_only",
     "split_by_tune",
+    "styles_by_folder",
     "sweep",
     "sweep_cells",
     "to_dot",

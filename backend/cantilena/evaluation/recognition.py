@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
+from pathlib import PurePath
 from typing import Self
 
 import numpy as np
@@ -150,6 +152,17 @@ def evaluate_recognition(
     """Stratified cross-validation: each melody goes to the style whose model finds it likeliest."""
     trial = Trial.of(styles, folds, group, seed)
     return RecognitionResult(recipe=recipe, **dict(trial.score(trial.verdicts(recipe, progress))))
+
+
+def styles_by_folder(melodies: Sequence[Melody]) -> tuple[dict[str, list[Melody]], list[Melody]]:
+    """Melodies by the first folder in which their sources differ, and those that are in none."""
+    folders = [PurePath(melody.source).parent.parts for melody in melodies]
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))))
+    styles: dict[str, list[Melody]] = {}
+    for melody, parts in zip(melodies, folders, strict=True):
+        styles.setdefault(parts[shared] if len(parts) > shared else "", []).append(melody)
+    strays = styles.pop("", [])
+    return styles, strays
 
 
 def pitch_only(melody: Melody) -> Melody:

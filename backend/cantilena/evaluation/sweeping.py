@@ -13,10 +13,11 @@ from cantilena.evaluation.folds import Grouping, deal
 from cantilena.evaluation.parallel import in_parallel
 from cantilena.evaluation.recognition import RecognitionScore, Styles, Trial
 from cantilena.progress import Progress, portion, silent
+from cantilena.representation.notations import NOTATIONS
 from cantilena.style import Recipe
 
 SWEPT_ALGORITHMS = ("ecgi", "ktsi", "alergia")
-SWEPT_NOTATIONS = ("implicit", "differential", "split-implicit", "split-differential")
+SWEPT_NOTATIONS = tuple(NOTATIONS)
 SWEPT_VALUES: Mapping[str, Sequence[float]] = {"k": (2, 3, 4, 5), "a": (0.009, 0.2, 0.8)}
 _VALIDATION_PARTS = 4
 
@@ -28,7 +29,7 @@ class SweepCell(Document):
     notation: str | None = None
     parameter: str | None = None
     values: list[int | float] = Field([], max_length=20)
-    settings: dict[str, Any] = {}
+    settings: dict[str, Any] = Field({})
     """The other parameters, which stay fixed."""
 
     def recipes(self) -> list[Recipe]:
@@ -51,6 +52,12 @@ class CellResult(RecognitionScore):
     errors_by_value: list[float]
     """The error rate with each of the cell's values held fixed."""
 
+    @property
+    def choice(self) -> str:
+        """The values that were used, as in `k = 3, 4`."""
+        values = ", ".join(map(str, sorted(set(self.chosen))))
+        return values and f"{self.cell.parameter} = {values}"
+
 
 class Sweep(Document):
     """The result of every cell."""
@@ -59,15 +66,16 @@ class Sweep(Document):
 
 
 def sweep_cells(
-    algorithms: Sequence[str] = SWEPT_ALGORITHMS,
-    notations: Sequence[str] = SWEPT_NOTATIONS,
-    values: Mapping[str, Sequence[float]] | None = None,
+    algorithms: Sequence[str] | None = None,
+    notations: Sequence[str] | None = None,
+    values: Mapping[str, Sequence[object]] | None = None,
     settings: Mapping[str, Any] | None = None,
 ) -> list[SweepCell]:
-    """Each algorithm in each notation, if it reads one.
+    """Each algorithm in each notation, if it reads one; by default, the paper's twelve cells.
 
     A cell varies the first parameter of `values` that its algorithm has, or else `k` or `a`.
     """
+    algorithms, notations = algorithms or SWEPT_ALGORITHMS, notations or SWEPT_NOTATIONS
     values, settings = values or {}, settings or {}
     defaults = {algorithm: Recipe.of(algorithm).parameters for algorithm in algorithms}
     if unknown := sorted({*values, *settings}.difference(*defaults.values())):
