@@ -1,0 +1,34 @@
+"""Blind listening studies, with no I/O: their design, stimuli, balance and analysis.
+
+`draw_stimuli` makes pairs of real and generated melodies, `schedule` deals them to listeners,
+`analyse` turns their answers into a verdict, and `plan` says how many listeners that takes.
+"""
+
+from cantilena.listening.analysis import Results, analyse
+from cantilena.listening.answers import Answer, Answers
+from cantilena.listening.balance import schedule
+from cantilena.listening.design import Design, Exclusions, Rules
+from cantilena.listening.intervals import anytime_interval, hoeffding_epsilon
+from cantilena.listening.methods import methods
+from cantilena.listening.planner import Assumptions, Plan, plan
+from cantilena.listening.stimuli import Pair, Preparation, draw_stimuli
+
+__all__ = [
+    "Answer",
+    "Answers",
+    "Assumptions",
+    "Design",
+    "Exclusions",
+    "Pair",
+    "Plan",
+    "Preparation",
+    "Results",
+    "Rules",
+    "analyse",
+    "anytime_interval",
+    "draw_stimuli",
+    "hoeffding_epsilon",
+    "methods",
+    "plan",
+    "schedule",
+]

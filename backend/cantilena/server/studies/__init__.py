@@ -1,0 +1,1 @@
+"""Hosted listening studies: the owner's side, and each listener's run."""

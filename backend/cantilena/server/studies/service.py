@@ -1,0 +1,164 @@
+"""A study's life: draft, pilot, open, closed."""
+
+import secrets
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from cantilena.listening import Assumptions, Design, Preparation, plan
+from cantilena.listening.design import MAX_LISTENERS
+from cantilena.server.corpora.tables import StoredCorpus
+from cantilena.server.db import find, lock, now
+from cantilena.server.errors import Conflict
+from cantilena.server.jobs import cancel_all, start
+from cantilena.server.models.tables import StoredModel
+from cantilena.server.schemas import Consequences
+from cantilena.server.studies.schemas import (
+    Attendance,
+    NewStudy,
+    StudyAccepted,
+    StudyChange,
+    StudyView,
+)
+from cantilena.server.studies.tables import Listener, StoredTrial, Study
+from cantilena.server.studies.tasks import prepare_study
+
+# No vowels, so no words; and nothing that looks like something else on a projector.
+_CODE_LETTERS = "BCDFGHJKMNPQRTVWXY34679"
+_CODE_LENGTH = 6
+
+
+def create(session: Session, new: NewStudy) -> StudyAccepted:
+    """Add a draft, and the job that draws its stimuli."""
+    ids = dict.fromkeys([new.model_id, *new.other_model_ids])
+    models = [find(session, StoredModel, one) for one in ids]
+    corpus_id = new.corpus_id or models[0].corpus_id
+    corpus = find(session, StoredCorpus, corpus_id) if corpus_id else None
+    design = new.model_dump(mode="json", include=set(Design.model_fields))
+    study = Study(
+        name=new.name,
+        code="".join(secrets.choice(_CODE_LETTERS) for _ in range(_CODE_LENGTH)),
+        design=design | {"seed": secrets.randbits(32) if new.seed is None else new.seed},
+        corpus_name=(corpus or models[0]).name,
+        model_names=[model.name for model in models],
+    )
+    job = start(
+        session,
+        prepare_study,
+        f"Preparing {new.name}",
+        study,
+        after=next((model.job_id for model in models if not model.ready), corpus and corpus.job_id),
+        study_id=study.id,
+        model_ids=list(ids),
+        corpus_id=new.corpus_id,
+    )
+    return StudyAccepted(id=study.id, job_id=job.id, code=study.code)
+
+
+def link(study: Study, origin: str) -> str:
+    """Where listeners take part."""
+    return f"{origin}/listen/{study.code}"
+
+
+def attendance(session: Session, study: Study) -> Attendance:
+    """How many have joined and finished in the study's present phase."""
+    counts = select(func.count(), func.count(Listener.score)).where(
+        Listener.study_id == study.id, Listener.pilot == (study.opened_at is None)
+    )
+    joined, finished = session.execute(counts).one()
+    return Attendance(joined=joined, finished=finished)
+
+
+def view(session: Session, study: Study, origin: str) -> StudyView:
+    """A study, with its link and live counts."""
+    worked_out = {"url": link(study, origin), "attendance": attendance(session, study)}
+    stored = {name: getattr(study, name) for name in StudyView.model_fields.keys() - worked_out}
+    return StudyView.model_validate(stored | worked_out)
+
+
+def revise(session: Session, study_id: str, change: StudyChange) -> Study:
+    """Rename a study, or change the rules of one that has not opened."""
+    study = lock(session, Study, study_id)
+    rules = change.model_dump(mode="json", exclude_unset=True, exclude={"name"})
+    if rules and study.status not in ("draft", "pilot"):
+        raise Conflict(f"{min(rules)}: the rules were frozen when the study opened")
+    exclusions = study.design["exclusions"] | rules.pop("exclusions", {})
+    study.design = study.design | rules | {"exclusions": exclusions}
+    study.name = change.name or study.name
+    return study
+
+
+def start_pilot(session: Session, study_id: str) -> Study:
+    """Let people try the study. Their answers are kept apart."""
+    study = lock(session, Study, study_id)
+    if study.status not in ("draft", "pilot"):
+        raise Conflict(f"the study is {study.status}, and a pilot comes before opening")
+    _prepared(study)
+    study.status = "pilot"
+    return study
+
+
+def open_study(session: Session, study_id: str, despite_leak: bool) -> Study:
+    """Freeze the design and admit listeners."""
+    # Planning takes a moment and is remembered, so do it before taking the lock.
+    _sample_size(find(session, Study, study_id))
+    study = lock(session, Study, study_id)
+    if study.status == "closed":
+        raise Conflict("the study is closed, and cannot be opened again")
+    if study.status == "open":
+        return study
+    check = _prepared(study).leak_check
+    if not check.passed and not despite_leak:
+        cue = check.cues[0]
+        raise Conflict(
+            f"the stimuli give the answer away: “{cue.feature}” alone picks out the real melody "
+            f"in {cue.accuracy:.0%} of pairs. Make a new study, or open with despite_leak=true"
+        )
+    study.design = study.design | {"planned_listeners": _sample_size(study)}
+    study.status, study.opened_at, study.admitted = "open", now(), 0
+    return study
+
+
+def close_study(session: Session, study_id: str) -> Study:
+    """Take no more answers."""
+    study = lock(session, Study, study_id)
+    if study.opened_at is None:
+        raise Conflict("the study has not been opened")
+    study.status, study.closed_at = "closed", study.closed_at or now()
+    return study
+
+
+def consequences(session: Session, study: Study) -> Consequences:
+    """What goes with a study."""
+    counts = select(func.count(Listener.id.distinct()), func.count(StoredTrial.choice))
+    counts = counts.join_from(Listener, StoredTrial).where(Listener.study_id == study.id)
+    listeners, answers = session.execute(counts).one()
+    return Consequences(
+        deletes=[
+            "its stimuli",
+            f"its listeners ({listeners:,})",
+            f"their answers ({answers:,})",
+        ],
+        keeps=["its models and corpus"],
+    )
+
+
+def delete(session: Session, study: Study) -> None:
+    """Delete a study with all its answers."""
+    cancel_all(session, study)
+    session.delete(study)
+
+
+def _prepared(study: Study) -> Preparation:
+    if study.preparation:
+        return Preparation.parse(study.preparation)
+    if study.job and study.job.status in ("queued", "running"):
+        raise Conflict("the stimuli are still being drawn; wait for the study's job")
+    cause = (study.job and study.job.error) or "its job was cancelled"
+    raise Conflict(f"the study has no stimuli: {cause}")
+
+
+def _sample_size(study: Study) -> int:
+    design = Design.parse(study.design)
+    assumptions = Assumptions(trials=design.trials, margin=design.margin, delta=design.delta)
+    return design.planned_listeners or plan(assumptions).to_show_equivalence or MAX_LISTENERS

@@ -1,0 +1,128 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cantilena.errors import InputError
+from cantilena.listening import Design, draw_stimuli
+from cantilena.listening.holdout import hold_out
+from cantilena.listening.passages import FEWEST_NOTES, passages
+from cantilena.listening.stimuli import seconds_of
+from cantilena.listening.surface import check_leaks, match
+from cantilena.melody import QUARTER, Metre
+from cantilena.style import train
+from tests.melodies import COMMON_TIME, melodies, tune, wandering_tunes
+
+LIVELY = (-4, -3, -2, -1, 1, 2, 3, 4)
+
+
+@pytest.fixture(scope="module")
+def style():
+    return train(wandering_tunes(40, steps=LIVELY), "ktsi", name="walks")
+
+
+def titles(some):
+    return {melody.title for melody in some}
+
+
+@given(melodies(max_cells=40), st.integers(2, 30))
+def test_passages_follow_one_another_through_the_tune(melody, quarters):
+    cut = list(passages(melody, quarters))
+    pitches = [pitch for passage in cut for pitch in passage.pitches]
+    assert pitches == list(melody.pitches[: len(pitches)])
+    assert len(melody) - len(pitches) < FEWEST_NOTES
+    assert all(len(passage) >= FEWEST_NOTES for passage in cut)
+
+
+def test_a_passage_ends_at_the_fermata_and_not_at_the_asked_length():
+    line = tune([60, 62, 64, 65] * 12, metre=COMMON_TIME)
+    line = replace(line, fermatas=np.arange(48) == 13)
+    first, second, *_ = passages(line, 16)
+    assert len(first) == 14
+    assert second.pickup == 2 * QUARTER
+
+
+def test_no_model_keeps_a_variant_of_a_held_out_tune():
+    tunes = wandering_tunes(20, steps=LIVELY)
+    transposed = [one.transposed(5) for one in tunes[:14]]
+    held, corpora = hold_out(tunes, [tunes + transposed, transposed], 50, np.random.default_rng(0))
+    assert len(held) == len(titles(held)) == 10
+    assert all(not titles(held) & titles(corpus) for corpus in corpora)
+    assert len(corpora[1]) >= 7
+
+
+def test_another_corpus_can_be_held_out_whole():
+    real, learned = wandering_tunes(6, 1, steps=LIVELY), wandering_tunes(6, 2, steps=LIVELY)
+    held, [corpus] = hold_out(real, [learned], 50, np.random.default_rng(0))
+    assert (len(held), corpus) == (6, learned)
+
+
+def test_the_leak_check_finds_a_planted_cue_and_raises_few_false_alarms():
+    tunes = wandering_tunes(24 * 41)
+    sets = [tunes[start : start + 24] for start in range(0, len(tunes), 24)]
+    assert sum(not check_leaks(sets[0], other).passed for other in sets[1:]) <= 5
+    leaky = check_leaks(sets[0], [one[:-3] for one in sets[0]])
+    assert not leaky.passed
+    assert {cue.feature: cue.accuracy for cue in leaky.cues}["number of notes"] == 1
+
+
+def test_matching_removes_a_lean_that_the_candidates_have():
+    rng = np.random.default_rng(0)
+    real, pool = wandering_tunes(40), iter(wandering_tunes(240, seed=1))
+    candidates = [[next(pool).transposed(int(rng.integers(-1, 4))) for _ in range(6)] for _ in real]
+    assert not check_leaks(real, [some[0] for some in candidates]).passed
+    assert check_leaks(real, match(real, candidates)).cues[0].accuracy <= 0.65
+
+
+def test_twins_share_the_surface_of_unseen_passages(style):
+    pairs, preparation = draw_stimuli([style], Design(seed=1, trials=4, pairs=8))
+    assert (preparation.pairs, preparation.trials, preparation.remarks) == (8, 4, [])
+    assert preparation.models[0].melodies == 32
+    assert preparation.leak_check.passed
+    for pair in pairs:
+        real, twin = pair.real, pair.generated
+        assert (twin.key, twin.metre, twin.pickup) == (real.key, real.metre, real.pickup)
+        assert (len(twin), seconds_of(twin)) == (len(real), seconds_of(real))
+        assert (twin.pitches[[0, -1]] == real.pitches[[0, -1]]).all()
+        assert twin.durations[-1] == real.durations[-1]
+        assert (twin.pitches != real.pitches).any()
+
+
+def test_the_seed_settles_the_stimuli(style):
+    def drawn(seed):
+        return draw_stimuli([style], Design(seed=seed, trials=2, pairs=2))[0]
+
+    assert drawn(1) == drawn(1) != drawn(2)
+
+
+def test_several_models_take_turns_and_share_no_real_passage(style):
+    other = train(style.melodies, "ktsi", k=2, name="short memory")
+    pairs, preparation = draw_stimuli([style, other], Design(seed=1, trials=4, pairs=5))
+    assert [pair.model for pair in pairs] == [0, 1] * 3
+    assert len(titles(pair.real for pair in pairs)) == 6
+    assert [model.parameters["k"] for model in preparation.models] == [
+        one.recipe.parameters["k"] for one in (style, other)
+    ]
+
+
+def test_a_real_side_unlike_the_model_still_gets_twins(style):
+    steps = np.random.default_rng(0).integers(80, 92, (2, 18))
+    jigs = [tune(pitches, 0.75, metre=Metre(9, 16)) for pitches in steps]
+    pairs, _ = draw_stimuli([style], Design(seed=1), jigs)
+    assert [len(pair.generated) for pair in pairs] == [18, 18]
+
+
+def test_a_small_corpus_gives_fewer_trials_and_says_so():
+    small = train(wandering_tunes(4, steps=LIVELY, bars=16), "ktsi")
+    pairs, preparation = draw_stimuli([small], Design(seed=1))
+    assert 2 < len(pairs) == preparation.trials < 10
+    assert "instead of 10" in preparation.remarks[0]
+    assert "only 2 of the corpus's tunes" in preparation.remarks[1]
+
+
+def test_one_tune_in_many_keys_is_too_few():
+    [only] = wandering_tunes(1)
+    with pytest.raises(InputError, match="two different tunes"):
+        draw_stimuli([train([only, only.transposed(2)], "ktsi")], Design())
