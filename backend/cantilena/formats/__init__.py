@@ -6,7 +6,7 @@ top line and fills in its heading. `reading` walks files, folders and archives w
 
 from cantilena.formats.limits import LIMITS
 from cantilena.formats.readers import READERS, SUFFIXES
-from cantilena.formats.reading import read_files, read_paths, read_source
+from cantilena.formats.reading import read_abc, read_files, read_paths, read_source
 from cantilena.formats.reports import PartSummary, Problem, Reading, ReadOptions, Report
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "ReadOptions",
     "Reading",
     "Report",
+    "read_abc",
     "read_files",
     "read_paths",
     "read_source",

@@ -14,9 +14,10 @@ from cantilena.errors import InputError, LimitError
 from cantilena.formats import archives, limits
 from cantilena.formats.extraction import extract
 from cantilena.formats.limits import LIMITS, Budget, BudgetError
-from cantilena.formats.readers import READERS, SUFFIXES, format_of
+from cantilena.formats.readers import READERS, SUFFIXES, abc, format_of
 from cantilena.formats.reports import Problem, Reading, ReadOptions
 from cantilena.formats.score import NotMusicError
+from cantilena.melody import Melody
 from cantilena.progress import Progress, portion, silent
 
 _DEFAULTS = ReadOptions()
@@ -52,6 +53,16 @@ def read_source(source: str, files: Iterable[Upload], options: ReadOptions = _DE
     if not reading.melodies and not reading.problems:
         reading.problems.append(Problem(source=source, message="it is not among the files"))
     return reading
+
+
+def read_abc(text: str) -> Melody:
+    """The melody of some typed ABC. With no header, it is in C and a plain note is an eighth.
+
+    >>> read_abc("C2 E G | c4").pitches.tolist()
+    [60, 64, 67, 72]
+    """
+    score = abc.read(text.replace("\r", "\n"), strict=True)
+    return extract(score, "", "abc", _DEFAULTS)[0][0]
 
 
 class _Entry(NamedTuple):

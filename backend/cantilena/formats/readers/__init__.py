@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from cantilena.formats import limits
-from cantilena.formats.readers import midi, musicxml
+from cantilena.formats.readers import abc, gabc, kern, midi, musicxml, table, uci, volpiano
 from cantilena.formats.score import Piece, Score
 from cantilena.progress import Progress
 
@@ -40,8 +40,18 @@ READERS = {
     "musicxml": Reader(
         "MusicXML",
         (".musicxml", ".mxl", ".xml"),
-        rb"<.*?<?score-(part|time)wise",
+        rb"(?=<).*?<score-(part|time)wise",
         _single(musicxml.read),
+    ),
+    "kern": Reader(
+        "Humdrum kern", (".krn", ".kern"), rb"(![^\n]*+\s++)*+\*\*[^\n]*kern", kern.pieces
+    ),
+    "abc": Reader("ABC", (".abc",), rb"%abc|(.*?\n)?X: *[0-9]++\s++(%|[A-Z]:)", abc.pieces),
+    "gabc": Reader("GABC", (".gabc",), rb"name:.*?\n%%|\([cf]b?[1-4]\)", _single(gabc.read)),
+    "volpiano": Reader("Volpiano", (".volpiano", ".vol"), rb"1--", volpiano.pieces),
+    "uci": Reader("UCI chorale list", (".lisp",), rb"\([0-9]++\s*+\(\(st ", uci.pieces),
+    "csv": Reader(
+        "CSV", (".csv", ".tsv"), rb"(?i)(?=[^\n]*onset)[^\n]*[,;\t]\W*pitch", table.pieces
     ),
 }
 

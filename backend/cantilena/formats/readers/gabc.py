@@ -1,0 +1,64 @@
+"""GABC, the notation of Gregorio and GregoBase."""
+
+import re
+
+from cantilena.errors import InputError
+from cantilena.formats import limits
+from cantilena.formats.readers.chant import Chant
+from cantilena.formats.score import Score
+from cantilena.formats.text import decode, label
+
+_HEADER = re.compile(r"^[ \t]*([\w-]+):(.*)", re.MULTILINE)
+# Comments, and the parts of the text that can hold a bracket which is not music.
+_NOT_MUSIC = re.compile(r"\$.|%.*|<(v|sp|alt)>[^<]*+</\1>")
+_SYLLABLE = re.compile(r"([^()]*+)\(([^()]*+)\)")
+_SIGN = re.compile(
+    r"\[[^\]\[]*+\]|[a-npA-NP]\+"  # spacing and the like; a custos
+    r"|(?P<clef>[cf]b?[1-5])(?:@[cf]b?[1-5])?"
+    r"|(?P<accidental>[a-npA-NP][xyXY#])"
+    r"|(?P<note>[a-npA-NP])(?:[~<>]?(?P<repeats>vvv?|sss?|s[<>]?s[<>]?s?))?"
+    r"|(?P<dots>\.(?:[01]?\.)?)"
+    r"|(?P<bar>::|[,;:`])"
+)
+_PLACES = "abcdefghijklmnp"
+_CLEF_STEPS = {"c": 42, "f": 38}  # C5 and F4, so that a chant on C4 lies on the treble staff
+_ACCIDENTALS = {"x": -1, "y": 0, "#": 1}
+
+
+def read(data: bytes) -> Score:
+    """A dotted note is a quarter. A flat lasts to the end of its word or to a bar line."""
+    *headers, body = re.split(r"(?m)^[ \t]*%%[ \t]*$", decode(data))
+    header = {
+        name.lower(): value.strip().rstrip(";")
+        for name, value in reversed(_HEADER.findall("".join(headers)))
+    }
+    has_neumes = header.get("nabc-lines", "0").strip() != "0"
+    chant = Chant()
+    lowest_step = None
+    syllables = _SYLLABLE.findall(_NOT_MUSIC.sub("", body))
+    limits.check("score_notes", sum(len(music) for _, music in syllables) // 2)
+    for text, music in syllables:
+        if re.search(r"\s", text):
+            chant.accidentals = {}
+        # Adiastematic neumes take turns with the notes, between upright bars.
+        for sign in _SIGN.finditer(
+            "".join(music.split("|")[::2]) if has_neumes else music.split("|")[0]
+        ):
+            if clef := sign["clef"]:
+                lowest_step = _CLEF_STEPS[clef[0]] - (2 * int(clef[-1]) + 1)
+                chant.flat_clef = "b" in clef
+                chant.accidentals = {}
+            elif sign["bar"]:
+                chant.bar_line(double=sign["bar"] == "::")
+            elif sign["dots"]:
+                chant.lengthen(sign["dots"].count("."))
+            elif written := sign["note"] or sign["accidental"]:
+                if lowest_step is None:
+                    raise InputError("it has a note before its first clef, such as (c4)")
+                step = lowest_step + _PLACES.index(written[0].lower())
+                if sign["accidental"]:
+                    chant.accidentals[step] = _ACCIDENTALS[written[1].lower()]
+                else:
+                    for _ in re.findall("[vs]", sign["repeats"] or "v"):
+                        chant.note(step)
+    return chant.score(label(header.get("name", "")), header.get("mode", "").strip())

@@ -1,0 +1,125 @@
+"""CSV tables as spreadsheets save them: of notes, or of chants with a `volpiano` column."""
+
+import csv
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import count, islice
+from operator import itemgetter
+
+import numpy as np
+
+from cantilena.errors import InputError
+from cantilena.formats import limits
+from cantilena.formats.readers import volpiano
+from cantilena.formats.readers.note_table import Column, note_pieces
+from cantilena.formats.score import NotMusicError, Piece
+from cantilena.formats.text import decode, label
+from cantilena.progress import Progress
+
+# The names that a column can go by, the best first.
+_NAMES = {
+    "melody": ("melody", "melodyid", "melodyname", "tune", "tuneid", "song", "piece", "file"),
+    "onset": ("onset", "start", "onsetquarters", "onsetbeats"),
+    "duration": ("duration", "dur", "length", "durationquarters", "durationbeats"),
+    "pitch": ("pitch", "midi", "midipitch", "midinote", "cpitch", "note"),
+    "fermata": ("fermata",),
+    "key": ("key",),
+    "metre": ("metre", "meter", "timesignature"),
+    "title": ("title", "incipit"),
+    "volpiano": ("volpiano",),
+    "mode": ("mode",),
+}
+_NOTE_COLUMNS = ("onset", "duration", "pitch")
+_ROWS_ABOVE_HEADER = 30
+_BATCH = 500  # few enough rows that the garbage collector never has to look at them twice
+
+
+@dataclass(frozen=True)
+class _Header:
+    row: int
+    delimiter: str
+    width: int
+    places: dict[str, int]
+
+
+def pieces(data: bytes, progress: Progress) -> Sequence[Piece]:
+    """A piece for each value of the `melody` column, or for each row that has a chant."""
+    file = io.BytesIO(decode(data).encode(errors="replace"))
+    lines = io.TextIOWrapper(file, "utf-8")
+    header = _find_header(list(islice(lines, _ROWS_ABOVE_HEADER)))
+    lines.seek(0)
+    rows = csv.reader(
+        islice(lines, header.row, None), delimiter=header.delimiter, skipinitialspace=True
+    )
+    try:
+        columns = _columns(rows, header, lambda _: progress(min(file.tell() / len(data), 1.0)))
+    except csv.Error as error:
+        raise InputError(f"line {header.row + rows.line_num} is not valid CSV: {error}") from None
+    found = _chants(columns) if "volpiano" in columns else note_pieces(columns, header.row + 1)
+    if not found:
+        raise InputError("the table has no notes")
+    return found
+
+
+def _find_header(lines: list[str]) -> _Header:
+    """The first line that names the columns, which also shows what separates them."""
+    nearest: dict[str, int] = {}
+    for row, line in enumerate(lines, 1):
+        for delimiter in ",;\t|":
+            cells = next(
+                csv.reader([line[:20_000]], delimiter=delimiter, skipinitialspace=True), []
+            )
+            names = [re.sub(r"[(\[].*|[\W_]", "", cell.lower()) for cell in cells]
+            places = {
+                column: names.index(alias)
+                for column, aliases in _NAMES.items()
+                for alias in reversed(aliases)
+                if alias in names
+            }
+            if "volpiano" in places or all(column in places for column in _NOTE_COLUMNS):
+                return _Header(row, delimiter, len(cells), places)
+            nearest = max(nearest, places, key=lambda found: len(found.keys() & _NOTE_COLUMNS))
+    missing = [column for column in _NOTE_COLUMNS if column not in nearest]
+    raise NotMusicError(
+        f"it has no column named {' or '.join(missing)}; a table needs the columns "
+        "melody, onset, duration and pitch, or else volpiano"
+    )
+
+
+def _columns(rows: Iterator[list[str]], header: _Header, pulse: Progress) -> dict[str, Column]:
+    """Each cell becomes a number for its text, so that a million rows take little memory."""
+    places = header.places | {"surplus": header.width}
+    codes: dict[str, dict[str, int]] = {name: defaultdict(count().__next__) for name in places}
+    batches = {name: [np.zeros(0, np.int32)] for name in places}
+    total = 0
+    while batch := list(islice(rows, _BATCH)):
+        limits.check("notes", total := total + len(batch))
+        pulse(0.0)
+        if regular := set(map(len, batch)) == {header.width}:
+            batches["surplus"].append(np.full(len(batch), codes["surplus"][""], np.int32))
+        else:
+            blanks = [""] * header.width
+            batch = [
+                [*(row + blanks)[: header.width], "".join(row[header.width :]).strip()]
+                for row in batch
+            ]
+        for name, place in (header.places if regular else places).items():
+            cells = map(codes[name].__getitem__, map(itemgetter(place), batch))
+            batches[name].append(np.fromiter(cells, np.int32, len(batch)))
+    return {name: Column(np.concatenate(batches[name]), list(codes[name])) for name in places}
+
+
+def _chants(columns: dict[str, Column]) -> list[Piece]:
+    def cell(name: str, row: int) -> str:
+        return columns[name].text(row) if name in columns else ""
+
+    # Most rows of a Cantus export have no melody.
+    rows = np.flatnonzero(~columns["volpiano"].among("", "volpiano")).tolist()
+    return [
+        partial(volpiano.read, cell("volpiano", row), label(cell("title", row)), cell("mode", row))
+        for row in rows
+    ]

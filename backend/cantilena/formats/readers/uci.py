@@ -1,0 +1,56 @@
+"""The chorale list of the UCI Machine Learning Repository, timed in sixteenth notes."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+
+from cantilena.errors import InputError
+from cantilena.formats import limits
+from cantilena.formats.score import (
+    NotMusicError,
+    Piece,
+    Score,
+    Signature,
+    Staff,
+    key_of,
+    metre_of,
+)
+from cantilena.formats.text import decode
+from cantilena.melody import QUARTER
+from cantilena.progress import Progress
+
+_CHORALE = re.compile(r"\(\s*+([0-9]{1,9})\s*+(?=\(\s*+\()")
+_EVENT = re.compile(r"\(\s*+(?:\([^()]*+\)\s*+)++\)")
+_ATTRIBUTE = re.compile(r"\(\s*+([a-z]++)\s++(-?[0-9]{1,9})\s*+\)")
+_SIXTEENTH = QUARTER // 4
+
+
+def pieces(data: bytes, progress: Progress) -> Sequence[Piece]:
+    """Each chorale is its number, then a list of events."""
+    text = decode(data).lower()
+    _, *found = _CHORALE.split(text, limits.LIMITS.melodies + 1)
+    if not found or "pitch" not in text:
+        raise NotMusicError("it is not a list of chorales such as (1 ((st 8) (pitch 67) ...")
+    return [partial(read, *chorale) for chorale in zip(found[::2], found[1::2], strict=True)]
+
+
+def read(number: str, text: str) -> Score:
+    """One chorale."""
+    if text.count(")") <= text.count("("):
+        raise InputError(f"chorale {number} is truncated")
+    score, staff = Score(title=f"Chorale {number}"), Staff()
+    for place, found in enumerate(_EVENT.findall(text), 1):
+        event = {name: int(value) for name, value in _ATTRIBUTE.findall(found)}
+        if missing := {"st", "pitch", "dur"} - event.keys():
+            raise InputError(f"event {place} has no whole number for {', '.join(sorted(missing))}")
+        onset = event["st"] * _SIXTEENTH
+        end = onset + event["dur"] * _SIXTEENTH
+        staff.add(event["pitch"], onset, end, fermata=event.get("fermata") == 1)
+        if "keysig" in event and place == 1:
+            score.keys[0] = Signature(key_of(event["keysig"]), has_mode=False)
+        if "timesig" in event and place == 1:
+            bar = event["timesig"]
+            if metre := metre_of(bar, 16) if bar % 4 else metre_of(bar // 4, 4):
+                score.metres[0] = metre
+    score.parts = [staff.part()] if staff.rows else []
+    return score

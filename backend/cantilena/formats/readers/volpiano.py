@@ -1,0 +1,53 @@
+"""Volpiano, the chant notation of the Cantus databases: a letter for each place on the staff."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+
+from cantilena.errors import InputError
+from cantilena.formats import limits
+from cantilena.formats.readers.chant import Chant
+from cantilena.formats.score import Piece, Score
+from cantilena.formats.text import counted, decode
+from cantilena.progress import Progress
+
+_PLACES = "89abcdefghjklmnopqrs"
+_LOWEST_STEP = 31  # F3
+_STEPS = {letter: _LOWEST_STEP + place for place, letter in enumerate(_PLACES)}
+_STEPS |= {letter.upper(): step for letter, step in _STEPS.items()}  # liquescent notes
+_STEPS |= {"(": _STEPS["8"], ")": _STEPS["9"]}
+# Each flat's letter, and the note that it lowers. The capital is its natural.
+_FLATS = {"y": "b", "w": "e", "i": "j", "x": "m", "z": "q"}
+_BASS_CLEF_STEPS = -12
+
+
+def pieces(data: bytes, progress: Progress) -> Sequence[Piece]:
+    """A chant on each line that starts with a clef; other lines carry on from the one above."""
+    chants = re.split(r"(?m)^[ \t]*(?=[12]-)", decode(data), maxsplit=limits.LIMITS.melodies + 1)
+    return [partial(read, chant) for chant in chants[1:] or chants]
+
+
+def read(text: str, title: str = "", mode: str = "") -> Score:
+    """A flat lasts to the end of its word or to a bar line."""
+    limits.check("score_notes", len(text) // 4)
+    lines = (line.strip() for line in text.splitlines())
+    music = "".join(line for line in lines if " " not in line or "--" in line)
+    if "-" not in music and not music.startswith(("1", "2")):
+        raise InputError("it is not Volpiano, such as 1---f--g--h---3")
+    chant, shift = Chant(), 0
+    # An accidental can stand in a word of its own, just before the one that it alters.
+    for word in re.split(r"(?<![-iywxzIYWXZ])-{3,}+", music):
+        chant.accidentals = {}
+        for sign in word:
+            if sign in _STEPS:
+                chant.note(_STEPS[sign] + shift)
+            elif sign.lower() in _FLATS:
+                chant.accidentals[_STEPS[_FLATS[sign.lower()]] + shift] = -sign.islower()
+            elif sign in "12":
+                shift = _BASS_CLEF_STEPS if sign == "2" else 0
+            elif sign in "345":
+                chant.bar_line(double=sign != "3")
+    score = chant.score(title, mode)
+    if gaps := len(re.findall("6-+6", music)):
+        score.remarks.append(f"Read across {counted(gaps, 'gap')} in the manuscript.")
+    return score
