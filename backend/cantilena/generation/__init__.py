@@ -1,5 +1,6 @@
 """Composing whole pieces in a style, under the user's control."""
 
+from cantilena.generation.composing import compose
 from cantilena.generation.composition import Borrowed, Composition, CompositionDocument
 from cantilena.generation.controls import MAX_COUNT, MAX_SEED, Controls, Pin, Rework, Seed
 
@@ -13,4 +14,5 @@ __all__ = [
     "Pin",
     "Rework",
     "Seed",
+    "compose",
 ]

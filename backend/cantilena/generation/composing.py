@@ -1,0 +1,129 @@
+"""Composing: choose a template, cut it to fit, take its structure, and sample the model."""
+
+import secrets
+from dataclasses import replace
+from itertools import cycle, islice
+
+import numpy as np
+
+from cantilena.algorithms.contract import Frame
+from cantilena.errors import ConstraintError, InputError, UnsupportedError
+from cantilena.generation.composition import Borrowed, Composition
+from cantilena.generation.controls import MAX_COUNT, MAX_SEED, Controls
+from cantilena.generation.drafting import draft
+from cantilena.generation.exact import Trellis
+from cantilena.generation.plan import Plan
+from cantilena.generation.repertoire import Repertoire, repertoire_of
+from cantilena.generation.request import Request
+from cantilena.generation.reworking import redraft
+from cantilena.generation.smc import Sampler
+from cantilena.generation.templates import choose_templates
+from cantilena.melody import Melody
+from cantilena.progress import Progress, portion, silent
+from cantilena.style import Style
+
+# A prime larger than any corpus, so that the seeds of a batch count through its templates.
+_SEED_STEP = 100_003
+_DRAFTS = 12
+_RUNS = 4
+_EXACT_DRAWS = 8
+
+
+def compose(
+    style: Style,
+    controls: Controls | None = None,
+    count: int = 1,
+    seed: int | None = None,
+    progress: Progress = silent,
+) -> list[Composition]:
+    """New melodies in a style, as in `compose(style, Controls(bars=8, key="G"), count=4)`.
+
+    The first has `seed`, which is random if not given; each of the others has its own.
+    """
+    if not 1 <= count <= MAX_COUNT:
+        raise InputError(f"count: {count} is not from 1 to {MAX_COUNT:,}")
+    if seed is None:
+        seed = secrets.randbelow(1_000_000)
+    if not 0 <= seed <= MAX_SEED:
+        raise InputError(f"seed: {seed} is not from 0 to {MAX_SEED}")
+    request, repertoire = Request.of(controls or Controls()), repertoire_of(style)
+    compositions = []
+    for index in range(count):
+        own = (seed + index * _SEED_STEP) % (MAX_SEED + 1)
+        step = portion(progress, index / count, (index + 1) / count)
+        step(0)
+        write = _plain if _is_plain(style, request.controls) else _whole
+        melody = replace(write(style, request, own, step), title=f"{style.name} {own}")
+        borrowed = _borrowed(melody, repertoire)
+        compositions.append(Composition(melody, own, request.controls, borrowed))
+    return compositions
+
+
+def _is_plain(style: Style, controls: Controls) -> bool:
+    """A model trained with its paper's preset also composes by it, unless it is constrained."""
+    trained_so = style.recipe.parameters.get("preset") == "paper"
+    return controls.preset == "paper" or (trained_so and not controls.given())
+
+
+def _plain(style: Style, request: Request, seed: int, progress: Progress) -> Melody:
+    template = next(choose_templates(repertoire_of(style), request, seed))
+    frame = Frame(template.key, template.melody.metre)
+    melody = style.model.sample(frame, np.random.default_rng(seed))
+    if melody is None:
+        raise UnsupportedError(f"preset: {style.recipe.algorithm} has no paper's sampler")
+    return melody
+
+
+def _whole(style: Style, request: Request, seed: int, progress: Progress) -> Melody:
+    repertoire, rng = repertoire_of(style), np.random.default_rng(seed)
+    cap = request.controls.max_borrowed or repertoire.max_borrowed
+    refusals, runs = [], 0
+    for template in islice(cycle(choose_templates(repertoire, request, seed)), _DRAFTS):
+        progress(0)
+        try:
+            if request.original:
+                outline = redraft(request, repertoire, rng)
+            else:
+                outline = draft(template, request, repertoire, rng)
+            plan = Plan.of(outline, template, request, repertoire)
+        except ConstraintError as refusal:
+            refusals.append(refusal)
+            continue
+        if melody := _sample(style, plan, cap, rng, progress):
+            tempo = (request.original or template.melody).tempo_bpm
+            return replace(melody, key=outline.key, tempo_bpm=tempo)
+        runs += 1
+        if runs == _RUNS:
+            break
+    if not runs:
+        raise refusals[0]
+    raise ConstraintError(
+        f"max_borrowed: found no melody that meets the controls and shares at most {cap} notes "
+        "in a row with the corpus; allow more, or widen the range"
+    )
+
+
+def _sample(
+    style: Style, plan: Plan, cap: int, rng: np.random.Generator, progress: Progress
+) -> Melody | None:
+    """An exact draw where there is one that keeps to the cap, and else one by Monte Carlo."""
+    repertoire = repertoire_of(style)
+    if trellis := Trellis.of(style.model, plan):
+        for _ in range(_EXACT_DRAWS):
+            melody = trellis.sample(rng)
+            if repertoire.concordance.longest(melody.pitches).notes <= cap:
+                return melody
+    sampler = Sampler(style.model, plan, repertoire.intervals, repertoire.concordance, cap, rng)
+    return sampler.run(progress)
+
+
+def _borrowed(melody: Melody, repertoire: Repertoire) -> Borrowed:
+    run = repertoire.concordance.longest(melody.pitches)
+    heading = repertoire.melodies.headings[run.melody]
+    return Borrowed(
+        notes=run.notes,
+        start=run.start,
+        source=heading.source,
+        title=heading.title,
+        source_start=run.melody_start,
+    )

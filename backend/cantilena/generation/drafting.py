@@ -1,0 +1,83 @@
+"""From a template and a request to a sketch that meets every constraint of time and range."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cantilena.errors import ConstraintError
+from cantilena.generation import fitting
+from cantilena.generation.controls import MAX_COMPOSED_NOTES
+from cantilena.generation.density import recounted
+from cantilena.generation.form import Form
+from cantilena.generation.pinning import with_given_notes
+from cantilena.generation.repertoire import Repertoire
+from cantilena.generation.request import Request
+from cantilena.generation.sketch import Sketch, durations, sketch_of
+from cantilena.generation.templates import Template
+from cantilena.melody import Key, Metre, ticks
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A sketch in its key, metre and form."""
+
+    sketch: Sketch
+    key: Key
+    metre: Metre | None
+    form: Form
+    unlike: int | None = None
+    """A note whose pitch must not be the sketch's, so that a reworked melody is a new one."""
+
+
+def draft(
+    template: Template, request: Request, repertoire: Repertoire, rng: np.random.Generator
+) -> Draft:
+    """Cut a template to fit a request."""
+    controls, melody = request.controls, template.melody.aligned()
+    metre = request.metre or melody.metre
+    sketch = sketch_of(melody)
+    pitches = fitting.in_mode(melody.pitches + template.semitones, template.home, template.key)
+    sketch["pitch"] = fitting.in_range(pitches, request.lowest, request.highest)
+    if metre and melody.metre and metre != melody.metre:
+        sketch = fitting.rebarred(sketch[:MAX_COMPOSED_NOTES], melody.metre, metre)
+
+    start = request.start(metre)
+    if start is None:
+        start = min([int(sketch["onset"][0]), *(ticks(pin.onset) for pin in controls.pins)])
+    recast = metre != melody.metre or start != sketch["onset"][0]
+    sketch = fitting.starting(sketch, start, metre)
+    unit = metre.bar if metre else int(np.sort(durations(sketch))[len(sketch) // 2])
+    length = request.length(metre) or _natural_length(sketch, request, unit, recast)
+    sketch = fitting.resized(sketch, length, metre)
+
+    letters = (controls.form or "A").upper()
+    form = Form.of(letters, start, length, unit if metre else np.gcd(unit, length // len(letters)))
+    sketch = with_given_notes(form.filled(sketch, metre), request, metre, form)
+    if controls.notes:
+        habits, lengths = (
+            repertoire.habits(metre),
+            np.union1d(repertoire.lengths_used, durations(sketch)),
+        )
+        sketch = recounted(sketch, controls.notes, metre, form, habits, lengths, rng)
+        if len(sketch) != controls.notes:
+            raise ConstraintError(
+                f"notes: this style's rhythms give no melody of {controls.notes} notes that meets "
+                f"the other controls; the nearest has {len(sketch)}"
+            )
+    if len(sketch) > MAX_COMPOSED_NOTES:
+        raise fitting.too_long()
+    return Draft(sketch, template.key, metre, form)
+
+
+def _natural_length(sketch: Sketch, request: Request, unit: int, recast: bool) -> int:
+    """The sketch's own length, or the nearest in whole units that has room for what was asked."""
+    controls, start = request.controls, int(sketch["onset"][0])
+    own = int(sketch["end"][-1]) - start
+    length = own * (controls.notes or min(len(sketch), MAX_COMPOSED_NOTES // 2)) // len(sketch)
+    least = request.reach - start + ticks(controls.final_duration or 0) if request.reach else 0
+    if not controls.notes:
+        least += least // 3
+    if controls.form or recast:
+        own, unit = 0, unit * len(controls.form or "A")
+    fewest = -((own - max(least, ticks(controls.final_duration or 0), 1)) // unit)
+    return own + unit * max(round((length - own) / unit), fewest)

@@ -1,0 +1,107 @@
+"""Sampling an automaton under a plan, exactly.
+
+The automaton is crossed with the plan's lattice, keeping only what can be reached. One backward
+pass weighs each arc by all the ways to finish from it, and a melody is then read forwards.
+Echoes cannot be weighed so, since a state does not remember the passage that is to come back.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from cantilena.algorithms.contract import Model
+from cantilena.algorithms.grammar import Grammar
+from cantilena.arrays import FloatArray, IntArray, starts_of
+from cantilena.generation.echoes import FREE
+from cantilena.generation.plan import Plan
+from cantilena.generation.smc import draw
+from cantilena.melody import PITCHES, Melody
+
+MAX_ARCS = 1_000_000
+
+
+class _Arcs(NamedTuple):
+    """The ways to write one note, in order of the node that they leave."""
+
+    sources: IntArray
+    targets: IntArray
+    durations: IntArray
+    pitches: IntArray
+    weights: FloatArray
+
+
+@dataclass(frozen=True)
+class Trellis:
+    """Every melody that both an automaton and a plan allow."""
+
+    plan: Plan
+    arcs: list[_Arcs]
+
+    @classmethod
+    def of(cls, model: Model, plan: Plan) -> Self | None:
+        """None unless the model is an automaton that can meet the plan within `MAX_ARCS`."""
+        if not isinstance(model, Grammar) or (plan.echoes.rhythm != FREE).any():
+            return None
+        crossed = _crossed(model, plan)
+        if crossed is None:
+            return None
+        arcs, weights = crossed
+        for note in reversed(range(len(plan))):
+            onward = arcs[note].weights * weights[arcs[note].targets]
+            if not onward.any():
+                return None
+            arcs[note] = arcs[note]._replace(weights=onward / onward.max())
+            nodes = arcs[note - 1].targets.max() + 1 if note else 1
+            weights = np.bincount(arcs[note].sources, arcs[note].weights, nodes)
+        return cls(plan, arcs)
+
+    def sample(self, rng: np.random.Generator) -> Melody:
+        """One melody, with the chance that the automaton gives it times the plan's tastes."""
+        node, chosen = 0, []
+        for arcs in self.arcs:
+            first, last = arcs.sources.searchsorted((node, node + 1))
+            arc = first + draw(arcs.weights[None, first:last], rng)[0]
+            node = arcs.targets[arc]
+            chosen.append((arcs.durations[arc], arcs.pitches[arc]))
+        return self.plan.melody(*np.array(chosen).T)
+
+
+def _crossed(model: Grammar, plan: Plan) -> tuple[list[_Arcs], FloatArray] | None:
+    """Each note's arcs, and the chance of stopping at each last node.
+
+    A node is a state, an onset of the lattice and, where the notation is relative, a pitch.
+    """
+    notes, automaton = model.notes, model.notes.automaton
+    rests, lengths = model.rhythms.rests[notes.rhythms], model.rhythms.durations[notes.rhythms]
+    duration_of = plan.durations.searchsorted(lengths).clip(max=len(plan.durations) - 1)
+    usable = plan.durations[duration_of] == lengths
+    sounded = notes.pitches(plan.frame.key)
+    pitch_of = sounded + plan.semitones - plan.pitches[0]
+    pitch_of[(sounded < 0) | (pitch_of < 0) | (pitch_of >= len(plan.pitches))] = -1
+    wanted = np.pad(plan.taste * (plan.allowed == 1), ((0, 0), (0, 1)))
+
+    states, rows, previous = np.array([[0], [0], [PITCHES]])
+    arcs, work = [], 0
+    for note, layer in enumerate(plan.layers):
+        fans = np.diff(automaton.starts)[states]
+        work += fans.sum()
+        if work > MAX_ARCS:
+            return None
+        sources = np.repeat(np.arange(len(states)), fans)
+        edges = np.arange(len(sources)) + (automaton.starts[states] - starts_of(fans)[:-1])[sources]
+        labels = automaton.labels[edges]
+        choice = rows[sources], duration_of[labels]
+        pitches = pitch_of[previous[sources], labels]
+        weights = automaton.probabilities[edges] ** (1 / plan.temperature)
+        weights *= wanted[note, pitches] * layer.taste[choice] * (layer.ahead[choice] > 0)
+        kept = np.flatnonzero(weights * usable[labels] * (rests[labels] == plan.rests[note]))
+        if len(kept) == 0:
+            return None
+        shape = (automaton.states, layer.following.max() + 1, PITCHES)
+        heard = plan.model_pitches[pitches[kept]] * notes.relative
+        reached = automaton.targets[edges[kept]], layer.following[choice][kept], heard
+        nodes, targets = np.unique(np.ravel_multi_index(reached, shape), return_inverse=True)
+        arcs.append(_Arcs(sources[kept], targets, choice[1][kept], pitches[kept], weights[kept]))
+        states, rows, previous = np.unravel_index(nodes, shape)
+    return arcs, automaton.stop_probabilities[states]

@@ -1,0 +1,143 @@
+"""Cutting a sketch to a length, a number of notes, a metre, a mode or a range."""
+
+import numpy as np
+
+from cantilena.arrays import IntArray
+from cantilena.errors import LimitError
+from cantilena.generation.controls import MAX_COMPOSED_NOTES
+from cantilena.generation.sketch import Sketch, cut, durations, filling, moved
+from cantilena.generation.structure import phrase_ends
+from cantilena.melody import PITCHES, QUARTER, Key, Metre
+
+
+def resized(sketch: Sketch, length: int, metre: Metre | None) -> Sketch:
+    """The sketch made to last so long, with its opening and its close kept."""
+    start, last = int(sketch["onset"][0]), int(sketch["onset"][-1])
+    end = start + length
+    change = end - int(sketch["end"][-1])
+    if metre:
+        # Whole bars come or go, and the last note takes up the rest.
+        change = metre.bar * min(round(change / metre.bar), (end - last - 1) // metre.bar)
+    while change and len(sketch) <= 2 * MAX_COMPOSED_NOTES:
+        body = int(sketch["onset"][-1]) - start
+        body -= body % (metre.bar if metre else 1)
+        step = int(np.clip(change, -body, body))
+        if step == 0:
+            break
+        sketch, change = _spliced(sketch, step), change - step
+    if len(sketch) > 2 * MAX_COMPOSED_NOTES:
+        raise too_long()
+    if change > 0:  # there was less than a bar to go back over
+        return resized(_doubled(sketch, metre), length, metre)
+    return filling(sketch, start, end)
+
+
+def too_long() -> LimitError:
+    """The refusal of a length that takes too many notes."""
+    return LimitError(f"the length asked for takes more than {MAX_COMPOSED_NOTES:,} notes")
+
+
+def _spliced(sketch: Sketch, change: int) -> Sketch:
+    """Leave out a passage, or go back over one as a new strain, at phrases' ends if possible."""
+    onsets = sketch["onset"]
+    joins = np.unique(np.append(onsets, onsets + change))
+    joins = joins[(joins >= onsets[0] + max(change, 0)) & (joins <= onsets[-1] + min(change, 0))]
+    openings = onsets[np.roll(phrase_ends(sketch), 1)]
+    leaves, enters = np.isin(joins, openings), np.isin(joins - change, openings)
+    clean = np.isin(joins, onsets) & np.isin(joins - change, onsets)
+    aside = np.abs((joins - max(change, 0) - onsets[0]) / (np.ptp(joins) + 1) - 0.6)
+    join = int(joins[np.argmax(4 * clean + 2 * (leaves & enters) + (leaves == enters) - aside)])
+    tail = cut(sketch, join - change, int(sketch["end"][-1]))
+    tail["strain"][tail["onset"] < join] += sketch["strain"].max() + 1
+    return np.concatenate((cut(sketch, 0, join), moved(tail, change)))
+
+
+def _doubled(sketch: Sketch, metre: Metre | None) -> Sketch:
+    """The sketch twice over."""
+    bar = metre.bar if metre else 1
+    again = moved(sketch, -(-int(sketch["end"][-1] - sketch["onset"][0]) // bar) * bar)
+    again["strain"] += sketch["strain"].max() + 1
+    return np.concatenate((sketch, again))
+
+
+def starting(sketch: Sketch, start: int, metre: Metre | None) -> Sketch:
+    """The sketch with its first note at another time, and its first full bar kept."""
+    first = int(sketch["onset"][0])
+    if metre is None:
+        return moved(sketch, start - first)
+    bars = first // -metre.bar - start // -metre.bar
+    sketch = moved(sketch, bars * metre.bar)
+    if sketch["onset"][0] > start:
+        upbeat = sketch[:1].copy()
+        upbeat["onset"], upbeat["end"], upbeat["fermata"] = start, sketch["onset"][0], False
+        return np.concatenate((upbeat, sketch))
+    return filling(sketch, start, max(int(sketch["end"][-1]), start + metre.beat))
+
+
+def rebarred(sketch: Sketch, old: Metre, new: Metre) -> Sketch:
+    """The sketch in another metre, beat for beat. Bars lose their last beats, or repeat them."""
+    if old.bar == new.bar and _compound(old) == _compound(new):
+        return sketch
+    beats = new.bar // new.beat
+    group = old.bar * max(1, round(new.bar * old.beat / (new.beat * old.bar)))
+    parts, old_beats = [], group // old.beat
+    for beat in range(beats):
+        # Extra beats go in before the last, which may be an upbeat.
+        taken = beat if beat < old_beats - 1 else old_beats - 1 - (beat < beats - 1)
+        taken = max(taken, 0) * old.beat
+        for bar in range(int(sketch["end"][-1]) // group + 1):
+            start = bar * group + taken
+            part = moved(cut(sketch, start, start + old.beat), -start)
+            tied = np.isin(part["onset"] + start, sketch["onset"], invert=True)
+            for time in ("onset", "end"):
+                part[time] = _within(part[time], old, new) + bar * new.bar + beat * new.beat
+            parts.append((part, tied))
+    notes, tied = (np.concatenate(column) for column in zip(*parts, strict=True))
+    order = np.argsort(notes["onset"], kind="stable")
+    order = order[durations(notes)[order] > 0]
+    if len(order) == 0:
+        return filling(sketch, 0, new.bar)
+    heads = np.flatnonzero(np.append(True, ~tied[order][1:]))
+    joined = notes[order][heads]
+    joined["end"] = np.maximum.reduceat(notes["end"][order], heads)
+    joined["pitch"][-1] = sketch["pitch"][-1]
+    return moved(joined, -(int(joined["onset"][0]) // new.bar) * new.bar)
+
+
+def _compound(metre: Metre) -> bool:
+    return metre.beat * metre.unit > 4 * QUARTER
+
+
+def _within(times: IntArray, old: Metre, new: Metre) -> IntArray:
+    """Times within a beat, where two even notes answer to a long and a short."""
+    if _compound(old) == _compound(new):
+        return times * new.beat // old.beat
+    middles = [0, 1 / 2, 1], [0, 2 / 3, 1]
+    shares = np.interp(times / old.beat, *(middles if _compound(new) else middles[::-1]))
+    parts = 6 if _compound(new) else 4
+    return np.rint(shares * parts).astype(np.int64) * (new.beat // parts)
+
+
+def scale(key: Key) -> IntArray:
+    """The semitones from a key's tonic to each of its degrees."""
+    return np.sort((7 * np.arange(key.fifths - 1, key.fifths + 6) - key.tonic) % 12)
+
+
+def in_mode(pitches: IntArray, old: Key, new: Key) -> IntArray:
+    """Each pitch on the same degree of another mode with the same tonic."""
+    if old.mode == new.mode:
+        return pitches
+    heights = (pitches - new.tonic) % 12
+    degrees = scale(old).searchsorted(heights, "right") - 1
+    return np.asarray(pitches - heights + scale(new)[degrees])
+
+
+def in_range(pitches: IntArray, lowest: int, highest: int) -> IntArray:
+    """Each pitch outside a range moved into it, to the nearest note that the others use."""
+    inside = np.arange(max(lowest, 0), min(highest + 1, PITCHES))
+    foreign = np.isin(inside % 12, pitches % 12, invert=True)
+    nearest = inside[(np.abs(pitches[:, None] - inside) + PITCHES * foreign).argmin(axis=1)]
+    final = inside[(inside - pitches[-1]) % 12 == 0]
+    if len(final):
+        nearest[-1] = final[np.abs(final - pitches[-1]).argmin()]
+    return nearest

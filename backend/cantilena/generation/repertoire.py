@@ -1,0 +1,132 @@
+"""What composing learns from a style's melodies, beside its model. Each part is learned once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from cantilena.arrays import FloatArray, IntArray
+from cantilena.generation.borrowing import Concordance
+from cantilena.melody import PITCHES, Melody, Metre
+from cantilena.representation.corpus import Corpus
+from cantilena.representation.variants import tune_groups
+from cantilena.style import Style
+
+_SAMPLE = 48
+_SAMPLED_NOTES = 1_000
+_NEAREST = 8
+_FEWEST_BORROWED = 6
+
+
+@dataclass(frozen=True)
+class Habits:
+    """How often each duration starts at each place in the bar. Unmetred music has one place."""
+
+    bar: int
+    places: IntArray
+    durations: IntArray
+    counts: FloatArray
+    """Places by durations, with a last row and column of zeros for those never seen."""
+
+    @classmethod
+    def of(cls, onsets: IntArray, durations: IntArray, metre: Metre | None) -> Self:
+        """Count notes whose time 0 is a bar line."""
+        bar = metre.bar if metre else 1
+        places, durations_seen = np.unique(onsets % bar), np.unique(durations)
+        counts = np.zeros((len(places) + 1, len(durations_seen) + 1))
+        np.add.at(counts, (_find(places, onsets % bar), _find(durations_seen, durations)), 1)
+        return cls(bar, places, durations_seen, counts)
+
+    def at(self, onsets: IntArray, durations: IntArray) -> FloatArray:
+        """Onsets by durations: how many such notes were seen."""
+        rows = _find(self.places, onsets % self.bar)
+        return self.counts[rows[:, None], _find(self.durations, durations)]
+
+    def shares(self, durations: IntArray) -> FloatArray:
+        """The share of notes that have each duration."""
+        totals = self.counts.sum(axis=0)
+        return np.asarray(totals[_find(self.durations, durations)] / max(totals.sum(), 1))
+
+
+def _find(ascending: IntArray, values: IntArray) -> IntArray:
+    """The index of each value, or -1."""
+    index = ascending.searchsorted(values)
+    return np.where(np.append(ascending, -1)[index] == values, index, -1)
+
+
+class Repertoire:
+    """A corpus as a composer knows it. Its arrays have one entry a melody."""
+
+    def __init__(self, melodies: Sequence[Melody]) -> None:
+        self.melodies = Corpus.of(melodies)
+        notes, headings = self.melodies.notes, self.melodies.headings
+        firsts, lasts = notes.starts[:-1], notes.starts[1:] - 1
+        self.notes = np.diff(notes.starts)
+        self.lengths = notes.onsets[lasts] + notes.durations[lasts] - notes.onsets[firsts]
+        self.finals = notes.pitches[lasts]
+        self.spans = np.maximum.reduceat(notes.pitches, firsts)
+        self.spans -= np.minimum.reduceat(notes.pitches, firsts)
+        self.metres = np.array([str(one.metre) for one in headings])
+        self.modes = np.array([one.key.mode if one.key else "" for one in headings])
+        self.tonics = np.array([one.key.tonic if one.key else -1 for one in headings])
+        self.bars = np.array([one.metre.bar if one.metre else 0 for one in headings])
+        self._downbeats = np.array([one.downbeat for one in headings])
+        self.pickups = (self._downbeats - notes.onsets[firsts]) % self.bars.clip(min=1)
+        self._habits: dict[Metre | None, Habits] = {}
+
+    def habits(self, metre: Metre | None) -> Habits:
+        """The rhythm of the melodies in one metre."""
+        if metre not in self._habits:
+            notes, rows = self.melodies.notes, np.repeat(self.metres == str(metre), self.notes)
+            onsets = notes.onsets - np.repeat(self._downbeats, self.notes)
+            self._habits[metre] = Habits.of(onsets[rows], notes.durations[rows], metre)
+        return self._habits[metre]
+
+    @cached_property
+    def lengths_used(self) -> IntArray:
+        """Every duration in the corpus."""
+        return np.unique(self.melodies.notes.durations)
+
+    @cached_property
+    def intervals(self) -> FloatArray:
+        """The share of each interval, from -127 semitones to 127. None is zero."""
+        notes = self.melodies.notes
+        inside = np.delete(np.diff(notes.pitches), notes.starts[1:-1] - 1)
+        counts = np.bincount(inside + PITCHES - 1, minlength=2 * PITCHES - 1)
+        prior = 0.8 ** np.abs(np.arange(1 - PITCHES, PITCHES))
+        return np.asarray((counts + prior) / (counts + prior).sum())
+
+    @cached_property
+    def concordance(self) -> Concordance:
+        """Every run of intervals in the corpus."""
+        return Concordance.of(self.melodies.notes)
+
+    @cached_property
+    def max_borrowed(self) -> int:
+        """The longest run that a typical tune shares with the corpus's other tunes."""
+        sample = np.unique(np.linspace(0, len(self.melodies) - 1, _SAMPLE).astype(int))
+        shared = [self._shared(index) for index in sample.tolist()]
+        return max(_FEWEST_BORROWED, int(np.median(shared)))
+
+    def _shared(self, index: int) -> int:
+        """The longest run that a melody shares with any that is not a variant of it."""
+        melody, barred = self.melodies[index], [index]
+        for _ in range(_NEAREST):
+            run = self.concordance.longest(melody.pitches[:_SAMPLED_NOTES], barred)
+            if run.notes <= _FEWEST_BORROWED or tune_groups([melody, self.melodies[run.melody]])[1]:
+                return run.notes
+            barred.append(run.melody)
+        return 0
+
+
+_REPERTOIRES: WeakKeyDictionary[Style, Repertoire] = WeakKeyDictionary()
+
+
+def repertoire_of(style: Style) -> Repertoire:
+    """A style's repertoire, which is kept for as long as the style is."""
+    if style not in _REPERTOIRES:
+        _REPERTOIRES[style] = Repertoire(style.melodies)
+    return _REPERTOIRES[style]

@@ -1,0 +1,84 @@
+"""The sketch: a line of stand-in notes that shows how a new melody is to be built.
+
+A sketch starts as a training melody and is cut to fit what was asked. Its structure becomes the
+plan, and its notes are thrown away, but for those that the user gave. They serve as proof that
+the plan can be met. Time 0 is a bar line.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cantilena.arrays import BoolArray, IntArray
+from cantilena.melody import Melody
+
+Sketch = NDArray[Any]
+
+NOTE = np.dtype(
+    [
+        ("pitch", np.int64),
+        ("onset", np.int64),
+        ("end", np.int64),
+        ("fermata", np.bool_),
+        ("pitched", np.bool_),  # the pitch is the user's
+        ("timed", np.bool_),  # the onset and the end are the user's
+        ("strain", np.int64),  # notes of different strains never echo each other's pitches
+    ]
+)
+
+
+def sketch_of(melody: Melody, given: bool = False) -> Sketch:
+    """A melody's notes, as stand-ins or as given by the user."""
+    sketch = np.zeros(len(melody), NOTE)
+    sketch["pitch"], sketch["fermata"] = melody.pitches, melody.fermatas
+    sketch["onset"], sketch["end"] = melody.onsets, melody.onsets + melody.durations
+    sketch["pitched"] = sketch["timed"] = given
+    return sketch
+
+
+def durations(sketch: Sketch) -> IntArray:
+    """The ticks that each note lasts."""
+    return np.asarray(sketch["end"] - sketch["onset"])
+
+
+def rests(sketch: Sketch) -> IntArray:
+    """The ticks of silence before each note; 0 for the first."""
+    return np.append(0, sketch["onset"][1:] - sketch["end"][:-1])
+
+
+def given(sketch: Sketch) -> BoolArray:
+    """The notes of which the user has settled something."""
+    return np.asarray(sketch["pitched"] | sketch["timed"])
+
+
+def moved(sketch: Sketch, ticks: int) -> Sketch:
+    """The notes, so much later."""
+    sketch = sketch.copy()
+    sketch["onset"] += ticks
+    sketch["end"] += ticks
+    return sketch
+
+
+def cut(sketch: Sketch, start: int, end: int) -> Sketch:
+    """What sounds between two times, with the notes that cross them trimmed."""
+    part = sketch[(sketch["end"] > start) & (sketch["onset"] < end) & (start < end)]
+    part["onset"], part["end"] = np.maximum(part["onset"], start), np.minimum(part["end"], end)
+    return part
+
+
+def filling(sketch: Sketch, start: int, end: int) -> Sketch:
+    """What sounds between two times, with its outer notes stretched to reach them."""
+    part = cut(sketch, start, end)
+    if len(part) == 0:
+        part = sketch[-1:].copy()
+    part["onset"][0], part["end"][-1] = start, end
+    return part
+
+
+def overlaid(sketch: Sketch, notes: Sketch) -> Sketch:
+    """The sketch with some notes in place of whatever sounded from their start to their end."""
+    start, end = notes["onset"][0], notes["end"][-1]
+    before, after = cut(sketch, 0, start), cut(sketch, end, sketch["end"][-1])
+    before["fermata"][-1:] &= before["end"][-1:] < start  # a note cut short is not held
+    return np.concatenate((before, notes, after))

@@ -1,0 +1,100 @@
+"""The rhythms that a plan allows, as a lattice of onsets with a layer for each note.
+
+A few onsets are fixed: those around phrases' ends, rests, echoes and the user's notes. Between
+them any durations will do that arrive on time. Backward weights say how likely each one is to.
+"""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from cantilena.arrays import BoolArray, FloatArray, IntArray
+from cantilena.generation.drafting import Draft
+from cantilena.generation.echoes import FREE
+from cantilena.generation.repertoire import Habits
+from cantilena.generation.sketch import durations, rests
+from cantilena.generation.structure import phrase_ends
+
+_LONGEST_STRETCH = 16
+_WIDEST_LAYER = 96
+_COMMON = 0.02
+KNOBS = {"metric": 0.5, "palette": 0.5, "foreign": 0.03}
+
+
+class Layer(NamedTuple):
+    """One note's choices: its possible onsets by the plan's durations."""
+
+    following: IntArray
+    """The next note's onset, as a row of the next layer."""
+    taste: FloatArray
+    """How well the duration suits the place in the bar, and this piece."""
+    ahead: FloatArray
+    """The backward weight of the next onset; 0 where the plan cannot then be met."""
+
+
+def lattice(draft: Draft, sources: IntArray, habits: Habits) -> tuple[IntArray, list[Layer]]:
+    """The durations to choose from, and each note's layer. The first has a single onset."""
+    sketch = draft.sketch
+    own = Habits.of(sketch["onset"], durations(sketch), draft.metre)
+    lengths = np.union1d(own.durations, habits.durations[habits.shares(habits.durations) > _COMMON])
+    usual, here = habits.shares(lengths), own.shares(lengths)
+    usual = 0.98 * usual + 0.02 * here
+    palette = (here + KNOBS["foreign"] * usual / np.sqrt(len(sketch) / 40)) / usual
+    palette = np.where(here > 0, palette ** KNOBS["palette"], palette)
+
+    fixed, gaps = _fixed_onsets(draft, sources), np.append(rests(sketch)[1:], 0)
+    echo = Layer(np.zeros((1, len(lengths)), np.int64), *np.ones((2, 1, len(lengths))))
+    layers, later, weights = [], sketch["end"][-1:], np.ones(1)
+    for note in reversed(range(len(sketch))):
+        onsets, spans = sketch["onset"][note : note + 1], lengths + gaps[note]
+        if sources[note] != FREE:
+            layers.append(echo)
+            later, weights = onsets, np.ones(1)
+            continue
+        if not fixed[note]:
+            onsets = _nearest(np.unique(later[:, None] - spans), int(onsets[0]))
+        arrivals = onsets[:, None] + spans
+        following = later.searchsorted(arrivals).clip(max=len(later) - 1)
+        ahead = np.where(later[following] == arrivals, weights[following], 0)
+        seen = habits.at(onsets, lengths) + own.at(onsets, lengths)
+        # Where nothing was ever heard to start, nothing suits.
+        suited = (seen + 0.02 * usual) / (seen.sum(axis=1, keepdims=True) + 1)
+        guide = suited * palette
+        guide *= suited.sum(axis=1, keepdims=True) / guide.sum(axis=1, keepdims=True)
+        taste = palette * np.minimum((suited / usual) ** KNOBS["metric"], 20 * suited / usual)
+        layers.append(Layer(following, taste, ahead))
+        later, weights = onsets, (guide * ahead).sum(axis=1)
+        weights = (weights / weights.max()).clip(min=1e-30) * ahead.any(axis=1)
+    return lengths, layers[::-1]
+
+
+def _nearest(onsets: IntArray, sketched: int) -> IntArray:
+    """The onsets nearest to the sketch's own, which is always among them."""
+    if len(onsets) <= _WIDEST_LAYER:
+        return onsets
+    return np.sort(onsets[np.argsort(np.abs(onsets - sketched), kind="stable")[:_WIDEST_LAYER]])
+
+
+def _fixed_onsets(draft: Draft, sources: IntArray) -> BoolArray:
+    """Which notes start when the sketch's do; one more entry stands for the end."""
+    sketch = draft.sketch
+    timed = sketch["timed"] | phrase_ends(sketch) | np.append(rests(sketch)[1:] > 0, False)
+    fixed = np.append(timed, True) | np.append(True, timed)
+    fixed[:-1] |= np.isin(sketch["onset"], draft.form.times)
+    lags = np.where(sources == FREE, 0, np.arange(len(sketch)) - sources)
+    fixed[1:-1] |= lags[1:] != lags[:-1]
+    for note in reversed(np.flatnonzero(lags).tolist()):
+        fixed[sources[note] : sources[note] + 2] |= fixed[note : note + 2]
+
+    downbeats = sketch["onset"] % (draft.metre.bar if draft.metre else 1) == 0
+    stretches = list(pairwise(np.flatnonzero(fixed).tolist()))
+    while stretches:
+        first, last = stretches.pop()
+        if last - first > _LONGEST_STRETCH:
+            inside = np.arange(first + 1, last)
+            aside = np.abs(2 * inside - first - last) / (last - first)
+            middle = int(inside[np.argmax(downbeats[inside] - aside)])
+            fixed[middle] = True
+            stretches += [(first, middle), (middle, last)]
+    return fixed
