@@ -110,7 +110,7 @@ def analyse(answers: Answers, design: Design, models: Sequence[str], closed: boo
 
     overall = estimate("all", kept)
     by_model = [estimate(name, kept[kept.model == place]) for place, name in enumerate(models)]
-    groups = [(level, kept[np.equal(kept.training, level)]) for level in (*TRAININGS, None)]
+    groups = [(level, kept[kept.training == level]) for level in (*TRAININGS, None)]
     scorable = _scorable(kept, design)
     scores = scorable.scores(design.kind)
     pairs, places, heard = np.unique(scorable.pair, return_inverse=True, return_counts=True)

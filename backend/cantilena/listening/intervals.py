@@ -8,7 +8,7 @@ import math
 import numpy as np
 from scipy.special import stdtrit
 
-from cantilena.arrays import FloatArray, IntArray
+from cantilena.arrays import BoolArray, FloatArray, IntArray
 from cantilena.documents import Document
 
 # The shares of their wealth that the gamblers of the confidence sequence stake on every listener.
@@ -58,10 +58,10 @@ def _lower_bound(scores: FloatArray, delta: float) -> float:
 
 def log_returns(scores: FloatArray, mean: FloatArray | float) -> FloatArray:
     """What each gambler gains by betting that a score will exceed `mean`, on a new last axis."""
-    return np.log1p((scores / mean - 1)[..., None] * _STAKES)
+    return np.asarray(np.log1p((scores / mean - 1)[..., None] * _STAKES))
 
 
-def refutes(log_wealth: FloatArray, delta: float) -> np.ndarray:
+def refutes(log_wealth: FloatArray, delta: float) -> BoolArray:
     """Whether the gamblers are so rich that the true mean must be higher (Ville's inequality)."""
     enough = 2 / delta
     capped = np.minimum(log_wealth, math.log(enough * len(_STAKES)) + 1)

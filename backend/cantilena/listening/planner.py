@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 from scipy.special import betaln, comb
 
-from cantilena.arrays import FloatArray
+from cantilena.arrays import BoolArray, FloatArray
 from cantilena.documents import Document
 from cantilena.listening.design import CHANCE, Delta, Margin, Trials
 from cantilena.listening.intervals import log_returns, refutes
@@ -55,7 +55,7 @@ def plan(assumptions: Assumptions) -> Plan:
     """Simulate studies of growing size, and see how often each reaches the right verdict."""
     scores = np.arange(assumptions.trials + 1) / assumptions.trials
 
-    def above(tallies: FloatArray, mean: float) -> np.ndarray:
+    def above(tallies: FloatArray, mean: float) -> BoolArray:
         return refutes(tallies @ log_returns(scores, mean), assumptions.delta)
 
     skilled = _tallies(assumptions.accuracy, assumptions)

@@ -7,10 +7,9 @@ from itertools import chain, islice, zip_longest
 
 import numpy as np
 
-from cantilena import generation
 from cantilena.documents import Document
 from cantilena.errors import ConstraintError, InputError
-from cantilena.generation import Controls
+from cantilena.generation import Controls, compose
 from cantilena.listening.design import Design
 from cantilena.listening.holdout import hold_out
 from cantilena.listening.passages import FEWEST_NOTES, passages
@@ -147,7 +146,7 @@ def _candidates(original: Melody, style: Style, rng: np.random.Generator) -> lis
     seed = int(rng.integers(2**32))
     for controls in _likenesses(original):
         try:
-            composed = generation.compose(style, controls, count=_CANDIDATES, seed=seed)
+            composed = compose(style, controls, count=_CANDIDATES, seed=seed)
         except ConstraintError as error:
             refusal = error
             continue

@@ -13,7 +13,7 @@ FEATURES: dict[str, Callable[[Melody], float]] = {
     "length": lambda melody: melody.end - melody.onsets[0],
     "lowest note": lambda melody: melody.pitches.min(),
     "highest note": lambda melody: melody.pitches.max(),
-    "range": lambda melody: np.ptp(melody.pitches),
+    "range": lambda melody: int(np.ptp(melody.pitches)),
     "mean pitch": lambda melody: melody.pitches.mean(),
     "first note": lambda melody: melody.pitches[0],
     "last note": lambda melody: melody.pitches[-1],

@@ -92,6 +92,382 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/listen/{code}/trial": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Next Trial
+         * @description The next unanswered trial.
+         */
+        get: operations["next_trial"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/listen/{code}/trials/{trial_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Answer Trial
+         * @description Answer a trial. One that comes too soon gets 409 with `Retry-After`.
+         */
+        put: operations["answer_trial"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/listen/{code}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read Invitation
+         * @description What a study asks of its listeners.
+         */
+        get: operations["read_invitation"];
+        put?: never;
+        /**
+         * Join Study
+         * @description Take part.
+         */
+        post: operations["join_study"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/listen/{code}/profile": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Describe Listener
+         * @description Give one's musical training and the outcome of the sound check. This is optional.
+         */
+        put: operations["describe_listener"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/listen/{code}/debrief": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read Debrief
+         * @description One's score and the completion link, after the last answer.
+         */
+        get: operations["read_debrief"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/listen/{code}/run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Withdraw
+         * @description Withdraw, deleting one's answers and everything else about the run.
+         */
+        delete: operations["withdraw"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/studies": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Studies
+         * @description The studies, newest first.
+         */
+        get: operations["list_studies"];
+        put?: never;
+        /**
+         * Create Study
+         * @description Make a draft, and draw its stimuli in a job.
+         */
+        post: operations["create_study"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/studies/plan": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Plan Study
+         * @description How many listeners a study needs, by simulation.
+         */
+        get: operations["plan_study"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/studies/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read Study
+         * @description A study, with its link and live counts.
+         */
+        get: operations["read_study"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Study
+         * @description Delete a study, its stimuli and all its answers.
+         */
+        delete: operations["delete_study"];
+        options?: never;
+        head?: never;
+        /**
+         * Revise Study
+         * @description Rename a study, or change its rules before it opens.
+         */
+        patch: operations["revise_study"];
+        trace?: never;
+    };
+    "/api/studies/{id}/pilot": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Pilot Study
+         * @description Admit listeners whose answers are kept apart.
+         */
+        post: operations["pilot_study"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/studies/{id}/open": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Open Study
+         * @description Freeze the design and admit listeners. Stimuli that failed the leak check are refused.
+         */
+        post: operations["open_study"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/studies/{id}/close": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Close Study
+         * @description Take no more answers.
+         */
+        post: operations["close_study"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/studies/{id}/results": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read Study Results
+         * @description The accuracy, its intervals and the verdict. They may be looked at as often as one likes.
+         */
+        get: operations["read_study_results"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/studies/{id}/answers.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Answers
+         * @description One row for each answered trial.
+         */
+        get: operations["download_answers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/studies/{id}/pairs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Pairs
+         * @description The stimuli, with their origins.
+         */
+        get: operations["list_pairs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/studies/{id}/stimuli.zip": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Stimuli
+         * @description The stimuli as `midi`, `musicxml`, `abc` or `csv` files.
+         */
+        get: operations["download_stimuli"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/studies/{id}/qr.svg": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read Qr Code
+         * @description The listeners' link as a QR code.
+         */
+        get: operations["read_qr_code"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/studies/{id}/consequences": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read Study Consequences
+         * @description What deleting the study would take with it.
+         */
+        get: operations["read_study_consequences"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/jobs": {
         parameters: {
             query?: never;
@@ -165,12 +541,291 @@ export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
         /**
+         * Admission
+         * @description The listener's bearer token, which reaches their own run and nothing else.
+         */
+        Admission: {
+            /** Token */
+            token: string;
+        };
+        /**
+         * Attendance
+         * @description Live counts: of the pilot until the study opens, and of the study itself from then on.
+         */
+        Attendance: {
+            /** Joined */
+            joined: number;
+            /** Finished */
+            finished: number;
+        };
+        /**
+         * Consent
+         * @description Agreement to take part, with Prolific's URL parameters if there were any.
+         */
+        Consent: {
+            /**
+             * Consent
+             * @constant
+             */
+            consent: true;
+            /**
+             * Prolific Pid
+             * @description Each participant gets one run. Joining again with the same session id resumes it.
+             */
+            prolific_pid?: string | null;
+            /** Prolific Study Id */
+            prolific_study_id?: string | null;
+            /** Prolific Session Id */
+            prolific_session_id?: string | null;
+        };
+        /**
+         * Consequences
+         * @description What deleting a resource would do, in phrases such as "371 melodies".
+         */
+        Consequences: {
+            /** Deletes */
+            deletes: string[];
+            /** Keeps */
+            keeps: string[];
+        };
+        /**
          * Credentials
          * @description The owner's token.
          */
         Credentials: {
             /** Token */
             token: string;
+        };
+        /**
+         * Cue
+         * @description How often a feature alone picks out the real melody of a pair, ties counting half.
+         */
+        Cue: {
+            /** Feature */
+            feature: string;
+            /** Accuracy */
+            accuracy: number;
+        };
+        /**
+         * Debrief
+         * @description What a listener is told after their last answer.
+         */
+        Debrief: {
+            /** Score */
+            score: number;
+            /**
+             * Crowd Score
+             * @description The mean of the others who have finished.
+             */
+            crowd_score: number | null;
+            /** Crowd Listeners */
+            crowd_listeners: number;
+            /** Completion Url */
+            completion_url: string | null;
+        };
+        /**
+         * Design
+         * @description A study's trials, and the rules by which it is run and analysed.
+         */
+        Design: {
+            /**
+             * Planned Listeners
+             * @description The sample size. By default, enough to show equivalence if listeners are guessing.
+             */
+            planned_listeners: number | null;
+            /**
+             * Stop When Full
+             * @description Admit nobody new once that many have finished.
+             * @default false
+             */
+            stop_when_full: boolean;
+            /**
+             * Margin
+             * @description An accuracy within this distance of one half counts as equivalent to guessing.
+             * @default 0.1
+             */
+            margin: number;
+            /**
+             * Delta
+             * @description The chance that an interval misses the truth.
+             * @default 0.05
+             */
+            delta: number;
+            /**
+             * @default {
+             *       "known_tunes": true,
+             *       "unfinished": false,
+             *       "failed_sound_check": false,
+             *       "same_answer": false
+             *     }
+             */
+            exclusions: components["schemas"]["Exclusions-Output"];
+            /**
+             * Require Full Playback
+             * @description Refuse an answer that comes sooner than the melodies last.
+             * @default true
+             */
+            require_full_playback: boolean;
+            /**
+             * Consent
+             * @description Plain text, which listeners agree to first.
+             * @default You will hear short melodies. Some were written by people and some by a computer, and we will ask what you make of them.
+             *
+             *     We store your answers, how long they took and what you tell us of your musical training, with your participant ID if a recruitment site sent you. We do not store your name or your internet address. Taking part is voluntary: you can withdraw at any time, which deletes your data.
+             */
+            consent: string;
+            /**
+             * Completion Url
+             * @description Where to send listeners after their last answer, such as Prolific's completion link.
+             */
+            completion_url: string | null;
+            /**
+             * Kind
+             * @description `pair`: which is real? `single`: real or model? `rating`: from very good to bad.
+             * @default pair
+             * @enum {string}
+             */
+            kind: "pair" | "single" | "rating";
+            /**
+             * Trials
+             * @description For each listener. A corpus too small for so many gets fewer, with a remark.
+             * @default 10
+             */
+            trials: number;
+            /**
+             * Pairs
+             * @description Real passages, each with a generated twin. By default twice the trials, and at least 24.
+             */
+            pairs: number | null;
+            /**
+             * Seconds
+             * @description About how long a melody lasts. Longer tunes are cut at the end of a phrase.
+             * @default 15
+             */
+            seconds: number;
+            /**
+             * Tempo Bpm
+             * @description Quarter notes a minute. By default both melodies of a pair take the real one's.
+             */
+            tempo_bpm: number | null;
+            /**
+             * Seed
+             * @description Settles the stimuli and every listener's trials. By default it is drawn at random.
+             */
+            seed: number | null;
+        };
+        /**
+         * Detection
+         * @description Signal detection over trials of one melody, with half a count added to every cell.
+         */
+        Detection: {
+            /**
+             * Hit Rate
+             * @description Real melodies called real.
+             */
+            hit_rate: number;
+            /**
+             * False Alarm Rate
+             * @description Generated melodies called real.
+             */
+            false_alarm_rate: number;
+            /** D Prime */
+            d_prime: number;
+            /**
+             * Bias
+             * @description The criterion c: above 0, listeners lean towards saying "model".
+             */
+            bias: number;
+        };
+        /**
+         * Estimate
+         * @description How well some listeners told real melodies from generated ones.
+         */
+        Estimate: {
+            /** Label */
+            label: string;
+            /** Listeners */
+            listeners: number;
+            /** Answers */
+            answers: number;
+            /**
+             * Accuracy
+             * @description The mean of listeners' own means. For ratings, how often real is rated above generated.
+             */
+            accuracy: number | null;
+            hoeffding: components["schemas"]["Hoeffding"];
+            /** @description Valid however often it is looked at. Until the study closes it counts finished listeners. */
+            anytime: components["schemas"]["Interval"];
+            /** @description Over listeners and melodies; it needs five of each. */
+            bootstrap: components["schemas"]["Interval"] | null;
+            /**
+             * Verdict
+             * @description From the anytime-valid interval.
+             * @enum {string}
+             */
+            verdict: "distinguishable" | "equivalent" | "inconclusive";
+            detection: components["schemas"]["Detection"] | null;
+            ratings: components["schemas"]["Ratings"] | null;
+        };
+        /**
+         * Exclusions
+         * @description Which answers are left out of the analysis. They are always kept in the export.
+         */
+        "Exclusions-Input": {
+            /**
+             * Known Tunes
+             * @description Trials in which the listener said that they knew a tune.
+             * @default true
+             */
+            known_tunes?: boolean;
+            /**
+             * Unfinished
+             * @description Listeners who did not answer every trial.
+             * @default false
+             */
+            unfinished?: boolean;
+            /**
+             * Failed Sound Check
+             * @description Listeners who did not pass the sound check within two tries.
+             * @default false
+             */
+            failed_sound_check?: boolean;
+            /**
+             * Same Answer
+             * @description Listeners who gave one and the same answer to five or more trials, and no other.
+             * @default false
+             */
+            same_answer?: boolean;
+        };
+        /**
+         * Exclusions
+         * @description Which answers are left out of the analysis. They are always kept in the export.
+         */
+        "Exclusions-Output": {
+            /**
+             * Known Tunes
+             * @description Trials in which the listener said that they knew a tune.
+             * @default true
+             */
+            known_tunes: boolean;
+            /**
+             * Unfinished
+             * @description Listeners who did not answer every trial.
+             * @default false
+             */
+            unfinished: boolean;
+            /**
+             * Failed Sound Check
+             * @description Listeners who did not pass the sound check within two tries.
+             * @default false
+             */
+            failed_sound_check: boolean;
+            /**
+             * Same Answer
+             * @description Listeners who gave one and the same answer to five or more trials, and no other.
+             * @default false
+             */
+            same_answer: boolean;
         };
         /**
          * Health
@@ -183,6 +838,73 @@ export interface components {
              * @constant
              */
             status: "ok";
+        };
+        /**
+         * HeardNote
+         * @description A note: MIDI pitch, and times in quarter notes from the first onset.
+         */
+        HeardNote: {
+            /** Pitch */
+            pitch: number;
+            /** Onset */
+            onset: number;
+            /** Duration */
+            duration: number;
+        };
+        /**
+         * Hoeffding
+         * @description Hoeffding's bound on the mean of listeners' scores, for a sample size fixed beforehand.
+         */
+        Hoeffding: {
+            /** Low */
+            low: number;
+            /** High */
+            high: number;
+            /** Epsilon */
+            epsilon: number | null;
+            /** Delta */
+            delta: number;
+            /**
+             * Epsilon Per Answer
+             * @description As the MPSG paper has it, taking every answer as independent. For comparison only.
+             */
+            epsilon_per_answer: number | null;
+        };
+        /**
+         * Interval
+         * @description A range of accuracies.
+         */
+        Interval: {
+            /** Low */
+            low: number;
+            /** High */
+            high: number;
+        };
+        /**
+         * Invitation
+         * @description What someone is told before they agree to take part.
+         */
+        Invitation: {
+            /** Name */
+            name: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "pilot" | "open" | "closed";
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "pair" | "single" | "rating";
+            /** Trials */
+            trials: number;
+            /** Minutes */
+            minutes: number;
+            /** Require Full Playback */
+            require_full_playback: boolean;
+            /** Consent */
+            consent: string;
         };
         /**
          * JobView
@@ -223,6 +945,220 @@ export interface components {
             /** Finished At */
             finished_at: string | null;
         };
+        /**
+         * LeakCheck
+         * @description Whether surface features predict the answer better than they would by luck.
+         */
+        LeakCheck: {
+            /** Passed */
+            passed: boolean;
+            /**
+             * P Value
+             * @description The chance of a cue as strong as the strongest, were the origins assigned at random.
+             */
+            p_value: number;
+            /**
+             * Cues
+             * @description The strongest first.
+             */
+            cues: components["schemas"]["Cue"][];
+        };
+        /**
+         * Look
+         * @description The running accuracy and its anytime-valid interval, after so many listeners.
+         */
+        Look: {
+            /** Low */
+            low: number;
+            /** High */
+            high: number;
+            /** Listeners */
+            listeners: number;
+            /** Accuracy */
+            accuracy: number;
+        };
+        /**
+         * MelodyDocument
+         * @description A melody. Rests are the gaps between notes, and a pickup is preceded by silence.
+         */
+        MelodyDocument: {
+            /**
+             * Source
+             * @description The file's path, plus `#n` where the file holds several melodies.
+             * @default
+             */
+            source: string;
+            /**
+             * Title
+             * @default
+             */
+            title: string;
+            /** Notes */
+            notes: components["schemas"]["NoteDocument"][];
+            /**
+             * Key
+             * @example G major
+             */
+            key: string | null;
+            /**
+             * Metre
+             * @example 3/4
+             */
+            metre: string | null;
+            /**
+             * Pickup
+             * @description Quarter notes from the first note to the first bar line. If absent, 0 is a bar line.
+             */
+            pickup: number | null;
+            /** Tempo Bpm */
+            tempo_bpm: number | null;
+            /**
+             * Estimated
+             * @description What was guessed from the notes, because the file did not say.
+             * @default []
+             */
+            estimated: ("key" | "mode" | "metre" | "pickup")[];
+            /**
+             * Piece
+             * @description The work that this passage was cut from, if it is one.
+             * @default
+             */
+            piece: string;
+        };
+        /**
+         * NewStudy
+         * @description A study to prepare. Only `name` and `model_id` are needed.
+         */
+        NewStudy: {
+            /**
+             * Planned Listeners
+             * @description The sample size. By default, enough to show equivalence if listeners are guessing.
+             */
+            planned_listeners?: number | null;
+            /**
+             * Stop When Full
+             * @description Admit nobody new once that many have finished.
+             * @default false
+             */
+            stop_when_full?: boolean;
+            /**
+             * Margin
+             * @description An accuracy within this distance of one half counts as equivalent to guessing.
+             * @default 0.1
+             */
+            margin?: number;
+            /**
+             * Delta
+             * @description The chance that an interval misses the truth.
+             * @default 0.05
+             */
+            delta?: number;
+            /**
+             * @default {
+             *       "known_tunes": true,
+             *       "unfinished": false,
+             *       "failed_sound_check": false,
+             *       "same_answer": false
+             *     }
+             */
+            exclusions?: components["schemas"]["Exclusions-Input"];
+            /**
+             * Require Full Playback
+             * @description Refuse an answer that comes sooner than the melodies last.
+             * @default true
+             */
+            require_full_playback?: boolean;
+            /**
+             * Consent
+             * @description Plain text, which listeners agree to first.
+             * @default You will hear short melodies. Some were written by people and some by a computer, and we will ask what you make of them.
+             *
+             *     We store your answers, how long they took and what you tell us of your musical training, with your participant ID if a recruitment site sent you. We do not store your name or your internet address. Taking part is voluntary: you can withdraw at any time, which deletes your data.
+             */
+            consent?: string;
+            /**
+             * Completion Url
+             * @description Where to send listeners after their last answer, such as Prolific's completion link.
+             */
+            completion_url?: string | null;
+            /**
+             * Kind
+             * @description `pair`: which is real? `single`: real or model? `rating`: from very good to bad.
+             * @default pair
+             * @enum {string}
+             */
+            kind?: "pair" | "single" | "rating";
+            /**
+             * Trials
+             * @description For each listener. A corpus too small for so many gets fewer, with a remark.
+             * @default 10
+             */
+            trials?: number;
+            /**
+             * Pairs
+             * @description Real passages, each with a generated twin. By default twice the trials, and at least 24.
+             */
+            pairs?: number | null;
+            /**
+             * Seconds
+             * @description About how long a melody lasts. Longer tunes are cut at the end of a phrase.
+             * @default 15
+             */
+            seconds?: number;
+            /**
+             * Tempo Bpm
+             * @description Quarter notes a minute. By default both melodies of a pair take the real one's.
+             */
+            tempo_bpm?: number | null;
+            /**
+             * Seed
+             * @description Settles the stimuli and every listener's trials. By default it is drawn at random.
+             */
+            seed?: number | null;
+            /**
+             * Name
+             * @description Listeners see it.
+             */
+            name: string;
+            /** Model Id */
+            model_id: string;
+            /**
+             * Other Model Ids
+             * @description More models, to be ranked with the first.
+             * @default []
+             */
+            other_model_ids?: string[];
+            /**
+             * Corpus Id
+             * @description The real side. By default, the melodies that the first model learned from.
+             */
+            corpus_id?: string | null;
+        };
+        /**
+         * NoteDocument
+         * @description A note: MIDI pitch, and times in quarter notes.
+         */
+        NoteDocument: {
+            /** Pitch */
+            pitch: number;
+            /** Onset */
+            onset: number;
+            /** Duration */
+            duration: number;
+            /**
+             * Fermata
+             * @default false
+             */
+            fermata: boolean;
+        };
+        /**
+         * Option
+         * @description A melody, with nothing but its notes.
+         */
+        Option: {
+            /** Notes */
+            notes: components["schemas"]["HeardNote"][];
+        };
         /** Page[JobView] */
         Page_JobView_: {
             /** Items */
@@ -236,6 +1172,144 @@ export interface components {
             offset: number;
             /** Limit */
             limit: number;
+        };
+        /** Page[PairView] */
+        Page_PairView_: {
+            /** Items */
+            items: components["schemas"]["PairView"][];
+            /**
+             * Total
+             * @description The length of the whole list.
+             */
+            total: number;
+            /** Offset */
+            offset: number;
+            /** Limit */
+            limit: number;
+        };
+        /** Page[StudyView] */
+        Page_StudyView_: {
+            /** Items */
+            items: components["schemas"]["StudyView"][];
+            /**
+             * Total
+             * @description The length of the whole list.
+             */
+            total: number;
+            /** Offset */
+            offset: number;
+            /** Limit */
+            limit: number;
+        };
+        /**
+         * PairResult
+         * @description How one real passage fared against its twin.
+         */
+        PairResult: {
+            /** Pair */
+            pair: number;
+            /** Answers */
+            answers: number;
+            /** Accuracy */
+            accuracy: number;
+        };
+        /**
+         * PairView
+         * @description A real passage and its twin, as listeners hear them.
+         */
+        PairView: {
+            /**
+             * Number
+             * @description Counted from 0.
+             */
+            number: number;
+            /** Model */
+            model: string;
+            real: components["schemas"]["MelodyDocument"];
+            generated: components["schemas"]["MelodyDocument"];
+        };
+        /**
+         * Plan
+         * @description The listeners needed; None where 20,000 are not enough.
+         */
+        Plan: {
+            /** To Distinguish */
+            to_distinguish: number | null;
+            /** To Show Equivalence */
+            to_show_equivalence: number | null;
+            /**
+             * For Hoeffding
+             * @description For Hoeffding's epsilon to be no more than the margin.
+             */
+            for_hoeffding: number;
+            /** Curve */
+            curve: components["schemas"]["Power"][];
+        };
+        /**
+         * Power
+         * @description The chance of the right verdict with so many simulated listeners.
+         */
+        Power: {
+            /** Listeners */
+            listeners: number;
+            /**
+             * Distinguishable
+             * @description If their true accuracy is the assumed one.
+             */
+            distinguishable: number;
+            /**
+             * Equivalent
+             * @description If on average they are guessing.
+             */
+            equivalent: number;
+        };
+        /**
+         * Preparation
+         * @description How a study's stimuli came about.
+         */
+        Preparation: {
+            /**
+             * Models
+             * @description Each model as it was trained again, without the held-out tunes.
+             */
+            models: components["schemas"]["Summary"][];
+            /** Pairs */
+            pairs: number;
+            /**
+             * Tunes
+             * @description The held-out tunes that the real passages come from.
+             */
+            tunes: number;
+            /** Trials */
+            trials: number;
+            /**
+             * Seconds
+             * @description The mean length of a melody.
+             */
+            seconds: number;
+            leak_check: components["schemas"]["LeakCheck"];
+            /** Remarks */
+            remarks: string[];
+        };
+        /**
+         * Profile
+         * @description What the listener's page finds out before the first trial.
+         */
+        Profile: {
+            /** Training */
+            training?: ("none" | "some" | "advanced") | null;
+            /** Sound Check Tries */
+            sound_check_tries?: number | null;
+        };
+        /**
+         * Ratings
+         * @description How often each rating was given, from very good to bad.
+         */
+        Ratings: {
+            /** Real */
+            real: number[];
+            /** Generated */
+            generated: number[];
         };
         /**
          * Readiness
@@ -255,12 +1329,262 @@ export interface components {
             workers: number;
         };
         /**
+         * Receipt
+         * @description The answer is stored.
+         */
+        Receipt: {
+            /** Remaining */
+            remaining: number;
+        };
+        /**
          * Rename
          * @description A new name.
          */
         Rename: {
             /** Name */
             name: string;
+        };
+        /**
+         * Reply
+         * @description An answer. Sending the same choice again changes nothing.
+         */
+        Reply: {
+            /**
+             * Choice
+             * @description Pair: which option is real. Single: 0 real, 1 model. Rating: 0 very good to 3 bad.
+             */
+            choice: number;
+            /**
+             * Known
+             * @description The listener knew a tune.
+             * @default false
+             */
+            known?: boolean;
+            /**
+             * Plays
+             * @description How often each option was started.
+             */
+            plays?: number[] | null;
+            /**
+             * Seconds
+             * @description From showing the trial to answering it.
+             */
+            seconds?: number | null;
+        };
+        /**
+         * StudyAccepted
+         * @description A draft, whose job is drawing its stimuli.
+         */
+        StudyAccepted: {
+            /** Id */
+            id: string;
+            /** Job Id */
+            job_id: string;
+            /** Code */
+            code: string;
+        };
+        /**
+         * StudyChange
+         * @description The fields to change; the rest stay. Once a study has opened, only its name can.
+         */
+        StudyChange: {
+            /**
+             * Planned Listeners
+             * @description The sample size. By default, enough to show equivalence if listeners are guessing.
+             */
+            planned_listeners?: number | null;
+            /**
+             * Stop When Full
+             * @description Admit nobody new once that many have finished.
+             * @default false
+             */
+            stop_when_full?: boolean;
+            /**
+             * Margin
+             * @description An accuracy within this distance of one half counts as equivalent to guessing.
+             * @default 0.1
+             */
+            margin?: number;
+            /**
+             * Delta
+             * @description The chance that an interval misses the truth.
+             * @default 0.05
+             */
+            delta?: number;
+            /**
+             * @default {
+             *       "known_tunes": true,
+             *       "unfinished": false,
+             *       "failed_sound_check": false,
+             *       "same_answer": false
+             *     }
+             */
+            exclusions?: components["schemas"]["Exclusions-Input"];
+            /**
+             * Require Full Playback
+             * @description Refuse an answer that comes sooner than the melodies last.
+             * @default true
+             */
+            require_full_playback?: boolean;
+            /**
+             * Consent
+             * @description Plain text, which listeners agree to first.
+             * @default You will hear short melodies. Some were written by people and some by a computer, and we will ask what you make of them.
+             *
+             *     We store your answers, how long they took and what you tell us of your musical training, with your participant ID if a recruitment site sent you. We do not store your name or your internet address. Taking part is voluntary: you can withdraw at any time, which deletes your data.
+             */
+            consent?: string;
+            /**
+             * Completion Url
+             * @description Where to send listeners after their last answer, such as Prolific's completion link.
+             */
+            completion_url?: string | null;
+            /** Name */
+            name?: string | null;
+        };
+        /**
+         * StudyResults
+         * @description What listeners have answered so far.
+         */
+        StudyResults: {
+            /** Label */
+            label: string;
+            /** Listeners */
+            listeners: number;
+            /** Answers */
+            answers: number;
+            /**
+             * Accuracy
+             * @description The mean of listeners' own means. For ratings, how often real is rated above generated.
+             */
+            accuracy: number | null;
+            hoeffding: components["schemas"]["Hoeffding"];
+            /** @description Valid however often it is looked at. Until the study closes it counts finished listeners. */
+            anytime: components["schemas"]["Interval"];
+            /** @description Over listeners and melodies; it needs five of each. */
+            bootstrap: components["schemas"]["Interval"] | null;
+            /**
+             * Verdict
+             * @description From the anytime-valid interval.
+             * @enum {string}
+             */
+            verdict: "distinguishable" | "equivalent" | "inconclusive";
+            detection: components["schemas"]["Detection"] | null;
+            ratings: components["schemas"]["Ratings"] | null;
+            /**
+             * Conclusion
+             * @description The verdict in a plain sentence.
+             */
+            conclusion: string;
+            without_exclusions: components["schemas"]["Estimate"];
+            /**
+             * Excluded
+             * @description The number of answers that each rule left out.
+             */
+            excluded: {
+                [key: string]: number;
+            };
+            /**
+             * By Model
+             * @description The most convincing model first.
+             */
+            by_model: components["schemas"]["Estimate"][];
+            /** By Training */
+            by_training: components["schemas"]["Estimate"][];
+            /** By Pair */
+            by_pair: components["schemas"]["PairResult"][];
+            /**
+             * Scores
+             * @description Each listener's mean, ascending.
+             */
+            scores: number[];
+            /** Course */
+            course: components["schemas"]["Look"][];
+            /** Pilot */
+            pilot: boolean;
+            /**
+             * Methods
+             * @description A methods paragraph, once the study has opened.
+             */
+            methods: string | null;
+        };
+        /**
+         * StudyView
+         * @description A listening study.
+         */
+        StudyView: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Code */
+            code: string;
+            /**
+             * Url
+             * @description The link for listeners.
+             */
+            url: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "draft" | "pilot" | "open" | "closed";
+            design: components["schemas"]["Design"];
+            /** Corpus Name */
+            corpus_name: string;
+            /** Model Names */
+            model_names: string[];
+            job: components["schemas"]["JobView"] | null;
+            /** @description Present once the stimuli are drawn. */
+            preparation: components["schemas"]["Preparation"] | null;
+            attendance: components["schemas"]["Attendance"];
+            /** Opened At */
+            opened_at: string | null;
+            /** Closed At */
+            closed_at: string | null;
+        };
+        /**
+         * Summary
+         * @description What a style is, and what it was trained on.
+         */
+        Summary: {
+            /** Name */
+            name: string;
+            /** Algorithm */
+            algorithm: string;
+            /** Parameters */
+            parameters: {
+                [key: string]: unknown;
+            };
+            /** Melodies */
+            melodies: number;
+            /** Notes */
+            notes: number;
+        };
+        /**
+         * Trial
+         * @description The next question.
+         */
+        Trial: {
+            /** Id */
+            id: string;
+            /**
+             * Number
+             * @description Counted from 1.
+             */
+            number: number;
+            /** Tempo Bpm */
+            tempo_bpm: number;
+            /**
+             * Options
+             * @description Two melodies for a pair, and otherwise one.
+             */
+            options: components["schemas"]["Option"][];
         };
         /**
          * ProblemDetails
@@ -496,6 +1820,927 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    next_trial: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trial"];
+                };
+            };
+            /** @description All are answered. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    answer_trial: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                code: string;
+                trial_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Reply"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Receipt"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    read_invitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Invitation"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    join_study: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Consent"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Admission"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    describe_listener: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Profile"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    read_debrief: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Debrief"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    withdraw: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    list_studies: {
+        parameters: {
+            query?: {
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_StudyView_"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    create_study: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewStudy"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyAccepted"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    plan_study: {
+        parameters: {
+            query?: {
+                trials?: number;
+                margin?: number;
+                delta?: number;
+                /** @description The true accuracy that the study should be able to detect. */
+                accuracy?: number;
+                /** @description The standard deviation of listeners' true accuracies. */
+                spread?: number;
+                /** @description The wanted chance of reaching the right verdict. */
+                power?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Plan"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    read_study: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyView"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    delete_study: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    revise_study: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StudyChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyView"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    pilot_study: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyView"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    open_study: {
+        parameters: {
+            query?: {
+                despite_leak?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyView"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    close_study: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyView"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    read_study_results: {
+        parameters: {
+            query?: {
+                pilot?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StudyResults"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    download_answers: {
+        parameters: {
+            query?: {
+                pilot?: boolean;
+                participant_ids?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    list_pairs: {
+        parameters: {
+            query?: {
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_PairView_"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    download_stimuli: {
+        parameters: {
+            query?: {
+                format?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": string;
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    read_qr_code: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/svg+xml": string;
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    read_study_consequences: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Consequences"];
+                };
             };
             /** @description The request was refused. */
             "4XX": {

@@ -153,6 +153,8 @@ def _option(melody: Melody) -> Option:
 
 def _finish(session: Session, listener_id: str, design: Design) -> None:
     given = select(StoredTrial.real_first, StoredTrial.choice).filter_by(listener_id=listener_id)
-    answers = Answers.of([Answer(0, 0, 0, *row) for row in session.execute(given)])
+    answers = Answers.of(
+        [Answer(0, 0, 0, row.real_first, row.choice) for row in session.execute(given)]
+    )
     score = float(answers.scores(design.kind).mean())
     session.execute(update(Listener).filter_by(id=listener_id).values(score=score))

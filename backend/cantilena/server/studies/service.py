@@ -34,6 +34,7 @@ def create(session: Session, new: NewStudy) -> StudyAccepted:
     models = [find(session, StoredModel, one) for one in ids]
     corpus_id = new.corpus_id or models[0].corpus_id
     corpus = find(session, StoredCorpus, corpus_id) if corpus_id else None
+    importing = corpus.job_id if corpus and new.corpus_id else None
     design = new.model_dump(mode="json", include=set(Design.model_fields))
     study = Study(
         name=new.name,
@@ -47,7 +48,7 @@ def create(session: Session, new: NewStudy) -> StudyAccepted:
         prepare_study,
         f"Preparing {new.name}",
         study,
-        after=next((model.job_id for model in models if not model.ready), corpus and corpus.job_id),
+        after=next((model.job_id for model in models if not model.ready), importing),
         study_id=study.id,
         model_ids=list(ids),
         corpus_id=new.corpus_id,

@@ -1,0 +1,39 @@
+import { Check, LoaderCircle, Play, RotateCcw, Square } from "lucide-preact";
+import type { Hearing } from "./usePlayback";
+import "./Disc.css";
+
+interface Props {
+  name: string;
+  hearing: Hearing;
+  /** How long the ring takes to fill. */
+  seconds: number;
+  onClick: () => void;
+}
+
+/** A large round play button. It shows how far the melody has got, and nothing of its notes. */
+export function Disc({ name, hearing: { state, heard }, seconds, onClick }: Props) {
+  const Icon = state ? { loading: LoaderCircle, playing: Square }[state] : heard ? RotateCcw : Play;
+  const verb = state ? "Stop" : heard ? "Replay" : "Play";
+  return (
+    <button
+      type="button"
+      class={`disc ${state ?? (heard ? "heard" : "new")}`}
+      style={{ "--seconds": `${seconds}s` }}
+      aria-label={`${verb} ${name.toLowerCase()}`}
+      onClick={onClick}
+    >
+      <span class="disc-face">
+        <svg class="disc-ring" viewBox="0 0 100 100" aria-hidden="true">
+          <circle cx="50" cy="50" r="48" />
+          <circle cx="50" cy="50" r="48" pathLength={100} />
+        </svg>
+        <Icon aria-hidden />
+      </span>
+      <strong>{name}</strong>
+      <small aria-hidden>
+        {heard && !state && <Check size={14} />}
+        {state === "playing" ? "Playing" : state ? "Loading" : heard ? "Heard" : "Not heard yet"}
+      </small>
+    </button>
+  );
+}

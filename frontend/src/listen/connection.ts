@@ -1,0 +1,37 @@
+import { signal } from "@preact/signals";
+
+/** True while a request is waiting for the server to come back. */
+export const offline = signal(false);
+
+const PATIENCE_MS = 15_000;
+const LONGEST_PAUSE_MS = 5000;
+
+/** Fetch until the server gives a final reply. Every request of a listener is safe to repeat. */
+export async function persist(request: Request): Promise<Response> {
+  for (let pause = 400; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
+    const response = await attempt(request.clone());
+    offline.value = !response || response.status >= 500;
+    const later = Number(response?.headers.get("Retry-After"));
+    if (response && !offline.value && !later) return response;
+    // The jitter keeps a roomful of phones from all coming back at once.
+    await wait(later * 1000 || pause * (0.5 + Math.random()));
+  }
+}
+
+async function attempt(request: Request) {
+  try {
+    const response = await fetch(request, { signal: AbortSignal.timeout(PATIENCE_MS) });
+    // A connection can also fail half-way through the body.
+    await response.clone().arrayBuffer();
+    return response;
+  } catch {
+    return undefined;
+  }
+}
+
+function wait(milliseconds: number) {
+  return new Promise((resolve) => {
+    addEventListener("online", resolve, { once: true });
+    setTimeout(resolve, milliseconds);
+  });
+}

@@ -1,0 +1,85 @@
+import type { Schema } from "@/api/client";
+import { Choice, Field } from "@/ui/Field";
+import { NumberField } from "./NumberField";
+import { EXCLUSIONS } from "./study";
+
+export type Rules = Omit<Schema<"StudyChange">, "name">;
+
+interface Props {
+  rules: Rules;
+  onChange: (change: Rules) => void;
+}
+
+/** The part of a design that can be revised until the study opens. */
+export function RulesFields({ rules, onChange }: Props) {
+  const exclusions = { known_tunes: true, ...rules.exclusions };
+  return (
+    <div class="stack">
+      <div class="columns narrow">
+        <NumberField
+          label="Listeners planned"
+          placeholder="As planned"
+          value={rules.planned_listeners}
+          range={[1, 100_000]}
+          onChange={(planned_listeners) => onChange({ planned_listeners })}
+        />
+        <NumberField
+          label="Margin (points)"
+          hint="This near to 50% counts as guessing."
+          percent
+          value={rules.margin ?? 0.1}
+          range={[2, 25]}
+          onChange={(margin) => onChange({ margin: margin ?? undefined })}
+        />
+        <NumberField
+          label="Risk of error (%)"
+          hint="5 gives 95% intervals."
+          percent
+          value={rules.delta ?? 0.05}
+          range={[0.1, 20]}
+          onChange={(delta) => onChange({ delta: delta ?? undefined })}
+        />
+      </div>
+      <div>
+        <Choice
+          checked={rules.require_full_playback ?? true}
+          onChange={(require_full_playback) => onChange({ require_full_playback })}
+        >
+          Melodies must play to the end before an answer
+        </Choice>
+        <Choice
+          checked={rules.stop_when_full ?? false}
+          onChange={(stop_when_full) => onChange({ stop_when_full })}
+        >
+          Admit nobody new once the planned number have finished
+        </Choice>
+      </div>
+      <fieldset>
+        <legend>Leave out of the analysis</legend>
+        {Object.entries(EXCLUSIONS).map(([name, title]) => (
+          <Choice
+            checked={exclusions[name as keyof typeof EXCLUSIONS] ?? false}
+            onChange={(applied) => onChange({ exclusions: { ...exclusions, [name]: applied } })}
+          >
+            {title}
+          </Choice>
+        ))}
+      </fieldset>
+      <Field label="Consent text" hint="Listeners agree to this before anything is stored.">
+        <textarea
+          rows={5}
+          placeholder="A standard text on what is stored, and how to withdraw"
+          defaultValue={rules.consent}
+          onInput={(event) => onChange({ consent: event.currentTarget.value || undefined })}
+        />
+      </Field>
+      <Field label="Completion link" hint="Prolific’s, say. It is shown after the last answer.">
+        <input
+          type="url"
+          defaultValue={rules.completion_url ?? ""}
+          onInput={(event) => onChange({ completion_url: event.currentTarget.value || null })}
+        />
+      </Field>
+    </div>
+  );
+}
