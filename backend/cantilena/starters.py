@@ -37,7 +37,7 @@ STARTERS = {
     ),
     "irish": Starter(
         "Irish jigs and reels",
-        "From O'Neill's Music of Ireland (1903), by way of music21. Each file names its transcriber.",
+        "O'Neill's Music of Ireland (1903), from music21. Each tune names its transcriber.",
         "The book is in the public domain. Commercial use of the transcriptions may be restricted.",
         tuple(
             f"oneills1850/{numbers}.abc"

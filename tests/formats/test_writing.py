@@ -45,7 +45,7 @@ def test_title_mode_pickup_and_fermatas_survive(format):
     assert again.notes == melody.notes
 
 
-@pytest.mark.parametrize("format", ["abc", "musicxml"])
+@pytest.mark.parametrize("format", WRITERS)
 def test_free_rhythm_stays_free(format):
     chant = tune([65, 67, 70, 69, 67, 71, 72] * 5, [0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 1] * 5)
     again = reread(chant, format)

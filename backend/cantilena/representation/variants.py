@@ -5,7 +5,6 @@ intervals are candidates, and a candidate is a variant when few edits turn one i
 """
 
 from collections.abc import Sequence
-from pathlib import PurePosixPath
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -41,19 +40,12 @@ def tune_groups(melodies: Sequence[Melody]) -> IntArray:
     links = _similar_pairs(distinct).tolist()
     pieces: dict[str, int] = {}
     for melody, outline in zip(melodies, outlines, strict=True):
-        if piece := _piece(melody):
-            links.append((number[outline], pieces.setdefault(piece, number[outline])))
+        if melody.piece:
+            links.append((number[outline], pieces.setdefault(melody.piece, number[outline])))
     for one, other in links:
         roots[root(one)] = root(other)
     labels: dict[int, int] = {}
     return np.array([labels.setdefault(root(number[one]), len(labels)) for one in outlines], int)
-
-
-def _piece(melody: Melody) -> str:
-    """The work that a passage belongs to. Files can say so by being named `piece__passage`."""
-    path = PurePosixPath(melody.source)
-    piece, marked, _ = path.name.partition("__")
-    return melody.piece or (str(path.parent / piece) if piece and marked else "")
 
 
 def _outline(melody: Melody) -> bytes:

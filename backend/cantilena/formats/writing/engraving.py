@@ -21,7 +21,7 @@ from cantilena.formats.writing.values import (
 from cantilena.melody import QUARTER, Key, Melody, Metre
 
 _LOWEST_TREBLE_MEDIAN = 57
-_FREE_BAR_NOTES = (6, 16)
+_FREE_BAR_NOTES = (5, 12)
 
 
 @dataclass
@@ -104,7 +104,7 @@ def _bar_lines(melody: Melody) -> list[int]:
         return _breaths(melody)
     bar, first = melody.metre.bar, int(melody.onsets[0])
     # A pickup is a short bar, unless it fills most of one or starts inside a tuplet.
-    start = first if bar <= 2 * first < 2 * bar and first % SHORTEST == 0 else 0
+    start = first if bar / 2 <= first < bar < melody.end and first % SHORTEST == 0 else 0
     last_line = (melody.end - 1) // bar * bar
     end = last_line + (start if last_line + start >= melody.end else bar)
     return [start, *range(bar, end, bar), end]

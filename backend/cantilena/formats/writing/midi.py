@@ -42,6 +42,8 @@ def _heading(melody: Melody) -> Iterator[mido.MetaMessage]:
     yield mido.MetaMessage("set_tempo", tempo=min(tempo, _SLOWEST_TEMPO))
     if metre := melody.metre:
         yield mido.MetaMessage("time_signature", numerator=metre.beats, denominator=metre.unit)
+    else:
+        yield mido.MetaMessage("text", text="metre: none")
     if key := melody.key:
         signed = key if key.mode == "minor" else Key(key.fifths)
         yield mido.MetaMessage(

@@ -14,8 +14,8 @@ def write_table(melody: Melody) -> bytes:
 
 
 def _rows(melody: Melody) -> Iterator[Sequence[object]]:
-    stated = melody.stated()
-    heading = [str(melody.key) if stated.key else "", str(stated.metre or ""), melody.title]
+    key = "" if "key" in melody.estimated else str(melody.key or "")
+    metre = "" if "metre" in melody.estimated else str(melody.metre or "none")
     name = melody.title or "melody"
     for onset, duration, pitch, fermata in zip(
         (melody.onsets / QUARTER).tolist(),
@@ -24,4 +24,13 @@ def _rows(melody: Melody) -> Iterator[Sequence[object]]:
         melody.fermatas.tolist(),
         strict=True,
     ):
-        yield [name, f"{onset:.15g}", f"{duration:.15g}", pitch, int(fermata), *heading]
+        yield [
+            name,
+            f"{onset:.15g}",
+            f"{duration:.15g}",
+            pitch,
+            int(fermata),
+            key,
+            metre,
+            melody.title,
+        ]

@@ -1,0 +1,55 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from cantilena.formats import read_files
+from cantilena.melody import QUARTER, Key, Metre
+from cantilena.representation.estimates import complete, estimate_key, estimate_metre
+from cantilena.starters import collection_files
+from tests.melodies import tune
+
+TWINKLE = [60, 60, 67, 67, 69, 69, 67, 65, 65, 64, 64, 62, 62, 60]
+BIRTHDAY = tune(
+    [67, 67, 69, 67, 72, 71, 67, 67, 69, 67, 74, 72, 67, 67, 79, 76, 72, 71, 69, 77, 77, 76, 72, 74, 72],
+    [0.75, 0.25, 1, 1, 1, 2] * 2 + [0.75, 0.25, 1, 1, 1, 1, 1] + [0.75, 0.25, 1, 1, 1, 2],
+)  # fmt: skip
+
+
+@pytest.mark.parametrize(("semitones", "name"), [(0, "C"), (1, "Db"), (4, "E"), (10, "Bb")])
+def test_the_key_follows_a_transposition(semitones, name):
+    assert estimate_key(tune(TWINKLE).transposed(semitones)) == Key.parse(name)
+
+
+def test_a_signature_alone_gets_its_mode():
+    minor = tune([62, 64, 65, 67, 69, 70, 69, 65, 64, 61, 62], key=Key(-1))
+    assert complete(replace(minor, estimated=frozenset({"mode"}))).key == Key.parse("D minor")
+
+
+def test_what_is_stated_is_kept():
+    melody = tune(TWINKLE, key=Key(3), metre=Metre(5, 4))
+    assert complete(melody) == melody
+
+
+def test_a_pickup_is_found_without_moving_a_note():
+    melody = complete(BIRTHDAY)
+    assert (melody.metre, melody.pickup) == (Metre(3, 4), QUARTER)
+    assert melody.estimated == {"key", "metre", "pickup"}
+    assert melody.stated() == BIRTHDAY
+
+
+def test_chant_gets_a_mode_and_no_metre():
+    chant = complete(tune([62, 65, 67, 69, 71, 69, 67, 65, 64, 62], 0.5), metred=False)
+    assert (chant.key, chant.metre) == (Key.parse("D dorian"), None)
+
+
+def test_bar_lines_of_a_book_that_the_weights_never_saw():
+    tunes = read_files(collection_files("airdsAirs/book1.abc")).melodies
+    right = [
+        metre is not None
+        and downbeat == 0
+        and (metre.bar % one.metre.bar == 0 or one.metre.bar % metre.bar == 0)
+        for one in tunes
+        for metre, downbeat in [estimate_metre(one)]
+    ]
+    assert np.mean(right) > 0.85
