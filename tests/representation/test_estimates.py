@@ -10,10 +10,10 @@ from cantilena.starters import collection_files
 from tests.melodies import tune
 
 TWINKLE = [60, 60, 67, 67, 69, 69, 67, 65, 65, 64, 64, 62, 62, 60]
-BIRTHDAY = tune(
-    [67, 67, 69, 67, 72, 71, 67, 67, 69, 67, 74, 72, 67, 67, 79, 76, 72, 71, 69, 77, 77, 76, 72, 74, 72],
-    [0.75, 0.25, 1, 1, 1, 2] * 2 + [0.75, 0.25, 1, 1, 1, 1, 1] + [0.75, 0.25, 1, 1, 1, 2],
-)  # fmt: skip
+NEW_BRITAIN = tune(
+    [62, 67, 71, 67, 71, 69, 67, 64, 62, 62, 67, 71, 67, 71, 69, 74],
+    [1, 2, 0.5, 0.5, 2, 1, 2, 1, 2, 1, 2, 0.5, 0.5, 2, 1, 5],
+)
 
 
 @pytest.mark.parametrize(("semitones", "name"), [(0, "C"), (1, "Db"), (4, "E"), (10, "Bb")])
@@ -32,10 +32,10 @@ def test_what_is_stated_is_kept():
 
 
 def test_a_pickup_is_found_without_moving_a_note():
-    melody = complete(BIRTHDAY)
+    melody = complete(NEW_BRITAIN)
     assert (melody.metre, melody.pickup) == (Metre(3, 4), QUARTER)
     assert melody.estimated == {"key", "metre", "pickup"}
-    assert melody.stated() == BIRTHDAY
+    assert melody.stated() == NEW_BRITAIN
 
 
 def test_chant_gets_a_mode_and_no_metre():

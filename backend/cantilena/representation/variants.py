@@ -50,7 +50,7 @@ def tune_groups(melodies: Sequence[Melody]) -> IntArray:
 
 def _outline(melody: Melody) -> bytes:
     intervals = np.diff(melody.pitches)
-    return intervals[intervals != 0][:_LONGEST].astype(np.int8).tobytes()
+    return bytes(intervals[intervals != 0][:_LONGEST].astype(np.int8))
 
 
 def _similar_pairs(outlines: list[bytes]) -> IntArray:
@@ -58,7 +58,7 @@ def _similar_pairs(outlines: list[bytes]) -> IntArray:
     lengths = np.array([len(outline) for outline in outlines], np.int64)[pairs].max(axis=1)
     ones, others = ([outlines[index] for index in side.tolist()] for side in pairs.T)
     edits = cpdist(ones, others, scorer=Levenshtein.distance).ravel()
-    return pairs[edits <= _EDITS_PER_INTERVAL * (lengths - _CHANCE_INTERVALS)]
+    return pairs.compress(edits <= _EDITS_PER_INTERVAL * (lengths - _CHANCE_INTERVALS), axis=0)
 
 
 def _candidate_pairs(outlines: list[bytes]) -> IntArray:

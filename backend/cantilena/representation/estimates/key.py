@@ -36,6 +36,6 @@ def estimate_key(melody: Melody, fifths: int | None = None, modal: bool = False)
     finals = _LOG_FINALS[:, melody.pitches[-1] % 12]
     scores += 5 * finals if modal else finals + _PRIORS.repeat(12)
     if fifths is None:
-        return _KEYS[scores.argmax()]
+        return _KEYS[int(scores.argmax())]
     scores[fifths % 12 != _SIGNATURES] = -np.inf
-    return Key(fifths, _KEYS[scores.argmax()].mode)
+    return Key(fifths, _KEYS[int(scores.argmax())].mode)
