@@ -1,9 +1,11 @@
 """Measuring recipes and styles on melodies that they have not seen."""
 
 from cantilena.evaluation.comparison import DistributionTest, compare_distributions
+from cantilena.evaluation.copying import Copying, measure_copying
 from cantilena.evaluation.counting import Distributions, distributions
 from cantilena.evaluation.drawing import neighbourhood, to_dot
 from cantilena.evaluation.folds import Grouping, assign_folds, split_by_tune
+from cantilena.evaluation.listener import MachineListener, machine_listener
 from cantilena.evaluation.prediction import (
     PredictionResult,
     cross_validated_surprise,
@@ -19,9 +21,11 @@ from cantilena.evaluation.sweeping import CellResult, Sweep, SweepCell, sweep, s
 
 __all__ = [
     "CellResult",
+    "Copying",
     "DistributionTest",
     "Distributions",
     "Grouping",
+    "MachineListener",
     "PredictionResult",
     "RecognitionResult",
     "Sweep",
@@ -32,6 +36,8 @@ __all__ = [
     "distributions",
     "evaluate_prediction",
     "evaluate_recognition",
+    "machine_listener",
+    "measure_copying",
     "neighbourhood",
     "pitch_only",
     "split_by_tune",
