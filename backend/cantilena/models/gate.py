@@ -53,7 +53,7 @@ class Gate:
         return cls(
             np.zeros((situations, features), np.float32),
             noise(features, first),
-            noise(situations, first) / 2,
+            noise(situations, first) / np.float32(2),
             noise(first, second),
             *np.zeros((2, second), np.float32),
         )

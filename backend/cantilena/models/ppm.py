@@ -1,8 +1,7 @@
 """Experts that predict one attribute of an event from a chain of ever longer contexts.
 
 Long-term experts count in a corpus and short-term ones in the sequence so far. Both smooth by
-interpolated prediction by partial matching (Cleary and Witten, 1984; Bunton, 1997). Echo experts
-need no exact match: they score a symbol by the most similar earlier place where it occurred.
+interpolated prediction by partial matching (Cleary and Witten, 1984; Bunton, 1997).
 """
 
 from collections.abc import Sequence
@@ -17,14 +16,13 @@ from cantilena.compiled import kernel
 from cantilena.models.forest import ABSENT, Forest
 from cantilena.progress import Progress, silent
 
-LONG_TERM, SHORT_TERM, ECHO = range(3)
+LONG_TERM, SHORT_TERM = range(2)
 SYMBOLS = 1 << 16
 """Symbols are told apart modulo this."""
 
 # A key is the expert's number in 5 bits, a hash of the context in 42, and the symbol in 16.
 _EXPERT_SHIFT = 58
 _HASH_BITS = (1 << _EXPERT_SHIFT) - SYMBOLS
-_ECHO_DECAY = 0.85
 
 
 class Expert(NamedTuple):
@@ -55,7 +53,7 @@ class Opinions(NamedTuple):
     """What each expert says about each event."""
 
     mass: Float32Array
-    """Events by experts by candidates: a probability, or an echo's similarity."""
+    """Events by experts by candidates: the probability that the contexts gave."""
     escape: Float32Array
     """Events by experts: the probability that is left for a uniform guess."""
     depth: Float32Array
@@ -93,7 +91,7 @@ class Panel:
     """Experts that are consulted together. Only the first 32 may be long-term."""
 
     def __init__(self, experts: Sequence[Expert], window: int, smoothing: Smoothing) -> None:
-        """Short-term and echo experts remember the last `window` events."""
+        """Short-term experts remember the last `window` events."""
         self.experts, self.window, self.smoothing = experts, window, smoothing
         self.targets = sorted({expert.target for expert in experts})
         self._heads = np.array(
@@ -229,69 +227,46 @@ def _consult(
     escape: Float32Array,
     depth: Float32Array,
 ) -> None:
-    reach, shift = chains.shape[1], _bucket_shift(buckets)
-    recent = np.empty((len(values), window + 2 * reach + 1), np.int64)
-    places = np.empty(window + reach + 1, np.int64)
-    scores = np.empty(window + reach + 1, np.float32)
-    tally = np.zeros(SYMBOLS, np.float32)
-    seen = np.empty(SYMBOLS, np.uint16)
+    discount, constant, per_symbol = smoothing[0], smoothing[1], smoothing[2]
+    per_singleton, star, shift = smoothing[3], smoothing[4], _bucket_shift(buckets)
+    lineage = np.empty(window + chains.shape[1] + 1, np.int64)
+    matching = np.empty(window + 1, np.int64)
+    tally, seen = np.zeros(SYMBOLS, np.float32), np.empty(SYMBOLS, np.uint16)
     for event in range(len(rows)):
-        # recent[attribute, lag] is the attribute so many events ago.
+        # lineage[lag] is the row so many events ago.
         row, length = rows[event], 0
-        while row >= 0 and length <= window + reach:
-            places[length], row = row, parents[row]
+        while row >= 0 and length < len(lineage):
+            lineage[length], row = row, parents[row]
             length += 1
-        for attribute in range(len(values)):
-            for lag in range(length):
-                recent[attribute, lag] = values[attribute, places[lag]]
-            for lag in range(length, length + reach):
-                recent[attribute, lag] = ABSENT
-        earlier = min(length - 1, window)
-
         for number in range(len(heads)):
-            kind, target, slot = heads[number, 0], heads[number, 1], heads[number, 2]
-            if kind == ECHO:
-                for place in range(earlier):
-                    scores[place] = 0.1 + 0.5 / (place + 2)
-                for link in range(heads[number, 3]):
-                    attribute, lag = chains[number, link, 0], chains[number, link, 1]
-                    weight, value = np.float32(_ECHO_DECAY**link), recent[attribute, lag]
-                    others = recent[attribute, lag + 1 :]
-                    for place in range(earlier if lag < length else 0):
-                        scores[place] += weight * np.float32(others[place] == value)
-                for place in range(earlier):
-                    if recent[target, place + 1] != ABSENT:
-                        symbol = np.uint16(recent[target, place + 1])
-                        tally[symbol] = max(tally[symbol], scores[place])
-                for candidate in range(symbols.shape[2]):
-                    mass[event, number, candidate] = tally[symbols[slot, event, candidate]]
-                for place in range(earlier):
-                    tally[np.uint16(recent[target, place + 1])] = 0
-                continue
-
+            short, target, slot = heads[number, 0] == SHORT_TERM, heads[number, 1], heads[number, 2]
             context = matches = 0
-            for place in range(1, earlier + 1 if kind == SHORT_TERM else 0):
-                places[matches] = place
-                matches += recent[target, place] != ABSENT
+            for lag in range(1, min(length, window + 1) if short else 0):
+                matching[matches] = lag
+                matches += values[target, lineage[lag]] != ABSENT
+
             for link in range(-1, heads[number, 3]):
+                # Lengthen the context: its hash, and the earlier places that still match it.
                 if link >= 0:
                     attribute, lag = chains[number, link, 0], chains[number, link, 1]
                     if lag > length:
                         break
-                    value, before, matches = recent[attribute, lag], matches, 0
-                    context = _extend(context, value)
+                    value = values[attribute, lineage[lag]] if lag < length else ABSENT
+                    context, before, matches = _extend(context, value), matches, 0
                     for match in range(before):
-                        places[matches] = places[match]
-                        matches += recent[attribute, places[match] + lag] == value
+                        matching[matches] = place = matching[match]
+                        if place + lag < length:
+                            matches += values[attribute, lineage[place + lag]] == value
+                        else:
+                            matches += value == ABSENT
 
-                distinct = total = 0
-                if kind == SHORT_TERM:
-                    total = matches
-                    for match in range(matches):
-                        seen[distinct] = symbol = np.uint16(recent[target, places[match]])
-                        distinct += tally[symbol] == 0
-                        tally[symbol] += 1
-                else:
+                # Tally what followed it.
+                distinct, total = 0, matches
+                for match in range(matches):
+                    seen[distinct] = symbol = np.uint16(values[target, lineage[matching[match]]])
+                    distinct += tally[symbol] == 0
+                    tally[symbol] += np.float32(1)
+                if not short:
                     key = number << _EXPERT_SHIFT | context & _HASH_BITS
                     for at in range(buckets[key >> shift], buckets[(key >> shift) + 1]):
                         if keys[at] ^ key < SYMBOLS and counts[at] > 0:
@@ -299,22 +274,19 @@ def _consult(
                             tally[symbol] = counts[at]
                             distinct, total = distinct + 1, total + counts[at]
 
-                known = total >= (least if kind == LONG_TERM and link >= 0 else 1)
+                # Blend that with the shorter contexts' estimate.
+                known = total >= (1 if short or link < 0 else least)
                 if known:
-                    away = smoothing[1] + smoothing[2] * np.float32(distinct)
-                    for other in range(distinct if smoothing[3] else 0):
-                        away += smoothing[3] * np.float32(tally[seen[other]] == 1)
-                    unit = np.float32(1 / (total - smoothing[0] * distinct + away))
-                    for candidate in range(symbols.shape[2]):
-                        count = max(
-                            tally[symbols[slot, event, candidate]] - smoothing[0], np.float32(0)
-                        )
-                        mass[event, number, candidate] = (
-                            count + away * mass[event, number, candidate]
-                        ) * unit
+                    away = constant + per_symbol * np.float32(distinct)
+                    for other in range(distinct if per_singleton else 0):
+                        away += per_singleton * np.float32(tally[seen[other]] == 1)
+                    unit = np.float32(1) / (np.float32(total - discount * distinct) + away)
+                    for one in range(symbols.shape[2]):
+                        count = max(tally[symbols[slot, event, one]] - discount, np.float32(0))
+                        mass[event, number, one] = (count + away * mass[event, number, one]) * unit
                     escape[event, number] *= away * unit
                     depth[event, number] += 1
                 for other in range(distinct):
                     tally[seen[other]] = 0
-                if not known or (smoothing[4] and distinct == 1):
+                if not known or (star and distinct == 1):
                     break

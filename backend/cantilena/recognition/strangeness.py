@@ -84,7 +84,7 @@ class Norm:
         """How many standard deviations each melody's cost lies above the style's mean."""
         lengths = np.bincount(outline.owners)
         costs = outline.costs(self.counts, np.arange(len(outline.owners)))
-        # A few melodies say little about the spread of their style, and a few notes about their own.
+        # A few melodies say little about their style, and a few notes about their melody.
         variance = self.between_melodies + 1 / self.melodies + self.between_notes / lengths**1.5
         return np.asarray(
             (np.bincount(outline.owners, costs) / lengths - self.mean) / variance**0.5

@@ -108,7 +108,7 @@ def _judge(
 
 
 def _passages(style: str, savings: FloatArray) -> list[Passage]:
-    """The disjoint runs that save the most bits, after a toll on each note that keeps them tight."""
+    """The disjoint runs that save the most bits. A toll on each note keeps them tight."""
     gains, passages = savings - _TOLL_BITS, []
     for _ in range(_PASSAGES_PER_STYLE):
         sums = np.concatenate(([0], np.cumsum(gains)))

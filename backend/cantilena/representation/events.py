@@ -129,7 +129,7 @@ def opens_bar(notes: Events) -> Column:
 
 def on_beat(notes: Events) -> Column:
     """Whether each note starts on a beat, or with no metre on a quarter note."""
-    return np.equal(notes["onset"] % np.where(notes["beat"], notes["beat"], QUARTER), 0)
+    return np.asarray(notes["onset"] % np.where(notes["beat"], notes["beat"], QUARTER) == 0)
 
 
 MEMORIES = {

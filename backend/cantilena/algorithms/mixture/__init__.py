@@ -5,6 +5,7 @@ and `rhythm` declare the experts of each `question`. `library` counts a corpus f
 `teaching` fits the gates that weigh them.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -32,7 +33,7 @@ from cantilena.representation.rhythms import Rhythms
 class MixtureParameters(Document):
     """The mixture needs no settings."""
 
-    prior: bool = False
+    prior: bool = True
     """Start the gates from weights fitted on 4,000 fiddle and fife tunes, not from nothing."""
 
 
@@ -45,6 +46,8 @@ class Mixture(Model):
     parameters: MixtureParameters
     library: Library
     gates: dict[str, Gate]
+    signatures: tuple[int, ...]
+    """The key signatures that the corpus often uses."""
 
     @classmethod
     def fit(
@@ -53,13 +56,15 @@ class Mixture(Model):
         rhythms = Rhythms.of(NoteTable.of(melodies))
         library = Library.of(melodies, rhythms, portion(progress, 0, 0.3))
         gates = teach(melodies, rhythms, library, parameters.prior, portion(progress, 0.3, 1))
-        return cls(rhythms, parameters, library, gates)
+        used = Counter(melody.key.fifths for melody in melodies if melody.key)
+        usual = tuple(fifths for fifths, uses in used.most_common() if uses >= used.total() / 16)
+        return cls(rhythms, parameters, library, gates, usual)
 
     def bits(self, melodies: Sequence[Melody]) -> list[FloatArray]:
         if not melodies:
             return []
         page = Reading.BARE.page(melodies, self.rhythms)
-        costs = NEW_RHYTHM_BITS * (page["rhythm"] > len(self.rhythms))
+        costs = np.where(page["rhythm"] > len(self.rhythms), NEW_RHYTHM_BITS, 0)
         for question in (PITCH, RHYTHM):
             outcomes = page[question.name]
             for rows, chances in self._answers(question, page, Reading.BARE):
@@ -77,7 +82,8 @@ class Mixture(Model):
         return [next(made[reading]) for reading in readings]
 
     def walk(self, frame: Frame, walkers: int) -> Walk:
-        return MixtureWalk(frame, walkers, self.rhythms, partial(self._answer, Reading.WHOLE))
+        answer = partial(self._answer, Reading.WHOLE)
+        return MixtureWalk(frame, walkers, self.rhythms, self.signatures, answer)
 
     def _predict(self, melodies: Sequence[Melody], reading: Reading) -> list[Prediction]:
         page = reading.page(melodies, self.rhythms)

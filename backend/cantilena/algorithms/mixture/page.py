@@ -93,12 +93,15 @@ class Page:
 
     def take(self, rows: IntArray) -> Self:
         """Some of the rows, to be read but not written."""
-        heard = Heard(*(part[rows] for part in self.heard))
+        heard = Heard._make(part[rows] for part in self.heard)
         return replace(self, rows=self.rows[rows], notes=self.notes.take(rows), heard=heard)
 
     def __getitem__(self, name: str) -> IntArray:
-        return self.forest.values[NUMBERS[name], self.rows]
+        return self._attribute(name)[self.rows]
 
     def before(self, name: str) -> IntArray:
         """An attribute of the note before each; meaningless for a first note."""
-        return self.forest.values[NUMBERS[name], self.forest.parents[self.rows]]
+        return self._attribute(name)[self.forest.parents[self.rows]]
+
+    def _attribute(self, name: str) -> IntArray:
+        return np.asarray(self.forest.values[NUMBERS[name]])

@@ -3,39 +3,43 @@
 import numpy as np
 
 from cantilena.algorithms.mixture.page import ATTRIBUTES, Page
-from cantilena.algorithms.mixture.question import Question, expert
+from cantilena.algorithms.mixture.question import Question, echo, long_term, short_term
 from cantilena.arrays import Float32Array, IntArray
 from cantilena.melody import MODES, PITCHES, QUARTER
-from cantilena.models.ppm import ECHO, LONG_TERM, SHORT_TERM, Opinions
+from cantilena.models.ppm import Opinions
 from cantilena.representation.events import Column, Events
 
+_SCOUTS = [
+    long_term("interval"),
+    long_term("pitch"),
+    long_term("degree", "mode0"),
+    short_term("pitch", "pitch1"),
+]
 _EXPERTS = [
-    expert(LONG_TERM, "interval"),
-    expert(LONG_TERM, "pitch"),
-    expert(LONG_TERM, "degree", "mode0"),
-    expert(SHORT_TERM, "pitch", "pitch1"),
-    expert(LONG_TERM, "pitch", each="pitch", notes=5),
-    expert(LONG_TERM, "pitch", "pitch1 rhythm0", each="rhythm interval", notes=2),
-    expert(LONG_TERM, "interval", each="interval", notes=9),
-    expert(LONG_TERM, "interval", "degree1 mode0", each="interval", notes=4),
-    expert(LONG_TERM, "interval", "rhythm0", each="rhythm interval", notes=3),
-    expert(LONG_TERM, "interval", "degree1 position0 rhythm0 interval1 mode0 interval2"),
-    expert(LONG_TERM, "degree", "rhythm0 mode0 strength0 degree1 degree2"),
-    expert(LONG_TERM, "degree", "phrase0 mode0 degree1 degree2"),
-    expert(LONG_TERM, "height", each="height", notes=4),
-    expert(LONG_TERM, "step", "step1 strength0 step2 rhythm0 step3 step4"),
-    expert(LONG_TERM, "step", "four_bars0 step1 step2"),
-    expert(LONG_TERM, "leap", "strength0 leap1 degree1 rhythm0"),
-    expert(SHORT_TERM, "class"),
-    expert(SHORT_TERM, "pitch", each="pitch", notes=8),
-    expert(SHORT_TERM, "step", each="step", notes=5),
-    expert(SHORT_TERM, "pitch", "position0 duration0", each="pitch", notes=3),
-    expert(SHORT_TERM, "step", "position0 duration0", each="step", notes=3),
-    expert(ECHO, "pitch"),
-    expert(ECHO, "pitch", each="pitch", notes=10),
-    expert(ECHO, "pitch", "two_bars0 four_bars0 duration0", each="pitch duration", notes=5),
-    expert(ECHO, "step", "position0 two_bars0 duration0", each="step duration", notes=5),
-    expert(ECHO, "pitch", "duration0 position0", each="duration", notes=8),
+    long_term("pitch", each="pitch", notes=5),
+    long_term("pitch", "pitch1 rhythm0", each="rhythm interval", notes=2),
+    long_term("interval", each="interval", notes=9),
+    long_term("interval", "degree1 mode0", each="interval", notes=4),
+    long_term("interval", "rhythm0", each="rhythm interval", notes=3),
+    long_term("interval", "degree1 position0 rhythm0 interval1 mode0 interval2"),
+    long_term("degree", "rhythm0 mode0 strength0 degree1 degree2"),
+    long_term("degree", "phrase0 mode0 degree1 degree2"),
+    long_term("height", each="height", notes=4),
+    long_term("step", "step1 strength0 step2 rhythm0 step3 step4"),
+    long_term("step", "four_bars0 step1 step2"),
+    long_term("leap", "strength0 leap1 degree1 rhythm0"),
+    short_term("class"),
+    short_term("pitch", each="pitch", notes=8),
+    short_term("step", each="step", notes=5),
+    short_term("pitch", "position0 duration0", each="pitch", notes=3),
+    short_term("step", "position0 duration0", each="step", notes=3),
+]
+_ECHOES = [
+    echo("pitch"),
+    echo("pitch", each="pitch", notes=10),
+    echo("pitch", "two_bars0 four_bars0 duration0", each="pitch duration", notes=5),
+    echo("step", "position0 two_bars0 duration0", each="step duration", notes=5),
+    echo("pitch", "duration0 position0", each="duration", notes=8),
 ]
 _ATTRIBUTES = list(ATTRIBUTES.values())
 _READ = ("index", "tonic", "last_pitch", "first_pitch", "beat_pitch")
@@ -125,4 +129,4 @@ def _last_interval(page: Page) -> Column:
     return np.asarray(page.before("interval").clip(-18, 18) * (page.notes["index"] > 1))
 
 
-PITCH = PitchQuestion("pitch", _EXPERTS, scouts=4, candidates=14)
+PITCH = PitchQuestion("pitch", _SCOUTS, _EXPERTS, _ECHOES, candidates=14)

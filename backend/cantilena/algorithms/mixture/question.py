@@ -10,8 +10,9 @@ import numpy as np
 from cantilena.algorithms.hearing import WINDOW
 from cantilena.algorithms.mixture.page import NUMBERS, Page
 from cantilena.arrays import Float32Array, FloatArray, IntArray
+from cantilena.models.echoes import Echo, Echoes
 from cantilena.models.gate import Choices, Gate
-from cantilena.models.ppm import ECHO, Counts, Expert, Opinions, Panel, Smoothing
+from cantilena.models.ppm import LONG_TERM, SHORT_TERM, Counts, Expert, Opinions, Panel, Smoothing
 from cantilena.progress import Progress, silent
 from cantilena.representation.events import Column
 
@@ -21,14 +22,25 @@ _HEDGE = 1e-3
 """The share of the probability that stays with the scouts, whatever the gate thinks."""
 
 
-def expert(kind: int, target: str, context: str = "", each: str = "", notes: int = 0) -> Expert:
-    """An expert whose contexts grow by `context`, then by `each` of the last `notes` notes.
+def long_term(target: str, context: str = "", each: str = "", notes: int = 0) -> Expert:
+    """An expert on the corpus. Its context grows by `context`, then `each` of the last `notes`.
 
     In `context`, `duration0` is the note's own duration and `pitch1` the pitch before.
     """
     chain = [(NUMBERS[word[:-1]], int(word[-1])) for word in context.split()]
     chain += [(NUMBERS[name], lag + 1) for lag in range(notes) for name in each.split()]
-    return Expert(kind, NUMBERS[target], chain)
+    return Expert(LONG_TERM, NUMBERS[target], chain)
+
+
+def short_term(target: str, context: str = "", each: str = "", notes: int = 0) -> Expert:
+    """The same, on the melody so far."""
+    return long_term(target, context, each, notes)._replace(kind=SHORT_TERM)
+
+
+def echo(target: str, context: str = "", each: str = "", notes: int = 0) -> Echo:
+    """The same, where the context need only be similar."""
+    expert = long_term(target, context, each, notes)
+    return Echo(expert.target, expert.chain)
 
 
 @dataclass(frozen=True)
@@ -69,12 +81,19 @@ class Question(ABC):
     A few experts, the scouts, rate every outcome. The whole panel is asked only about the best.
     """
 
-    def __init__(self, name: str, experts: Sequence[Expert], scouts: int, candidates: int) -> None:
-        """The first `scouts` experts are the scouts, and echo experts come last."""
-        self.name, self.candidates = name, candidates
-        self._panel = Panel(experts, WINDOW, _SMOOTHING)
-        self._scouts = Panel(experts[:scouts], WINDOW, _SMOOTHING)
-        self._counting = sum(one.kind != ECHO for one in experts)
+    def __init__(
+        self,
+        name: str,
+        scouts: Sequence[Expert],
+        experts: Sequence[Expert],
+        echoes: Sequence[Echo],
+        candidates: int,
+    ) -> None:
+        """`name` is that of the attribute that holds the answer."""
+        self.name, self._candidates = name, candidates
+        self._scouts = Panel(scouts, WINDOW, _SMOOTHING)
+        self._panel = Panel([*scouts, *experts], WINDOW, _SMOOTHING)
+        self._echoes = Echoes(echoes, WINDOW)
 
     def count(self, page: Page, least: int = 1, progress: Progress = silent) -> Counts:
         """What the long-term experts learn from a page of whole melodies."""
@@ -87,15 +106,15 @@ class Question(ABC):
         odds /= odds.sum(axis=1, keepdims=True)
         # Positive floats sort as their bits do; the outcome's number in the low bits breaks ties.
         ranks = np.sort(odds.view(np.int32).astype(np.int64) << 32 | everything, axis=1)[:, ::-1]
-        listed = min(self.candidates, odds.shape[1])
+        listed = min(self._candidates, odds.shape[1])
         candidates = ranks[:, :listed] & 0xFFFFFFFF
         ranked = (ranks >> 32).astype(np.int32).view(np.float32)
         ranked[:, listed - 1] = ranked[:, listed - 1 :].sum(axis=1)
         offsets = np.log(ranked[:, :listed])
 
-        mass, escape, depth = self._consult(self._panel, page, lore, candidates)
-        counted, echoes = mass[:, : self._counting], mass[:, self._counting :]
-        escape, depth = escape[:, : self._counting], depth[:, : self._counting]
+        counted, escape, depth = self._consult(self._panel, page, lore, candidates)
+        symbols = self.symbols(page, self._echoes.targets, candidates)
+        echoes = self._echoes.consult(page.forest, page.rows, symbols)
         counted += escape[..., None] * _UNIFORM + 1e-4
         loudest = echoes.max(axis=2)
         cues = [offsets.clip(min=-12) / 3 + 1, np.arange(listed) == listed - 1]

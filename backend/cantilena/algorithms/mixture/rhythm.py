@@ -3,25 +3,29 @@
 import numpy as np
 
 from cantilena.algorithms.mixture.page import Page, edge
-from cantilena.algorithms.mixture.question import Question, expert
+from cantilena.algorithms.mixture.question import Question, echo, long_term, short_term
 from cantilena.arrays import Float32Array, IntArray
 from cantilena.melody import QUARTER
-from cantilena.models.ppm import ECHO, LONG_TERM, SHORT_TERM, Opinions
+from cantilena.models.ppm import Opinions
 from cantilena.representation.events import Column
 
+_SCOUTS = [
+    long_term("rhythm", "edge0 rhythm1"),
+    short_term("rhythm", "edge0"),
+]
 _EXPERTS = [
-    expert(LONG_TERM, "rhythm", "edge0 rhythm1"),
-    expert(SHORT_TERM, "rhythm", "edge0"),
-    expert(LONG_TERM, "rhythm", each="rhythm", notes=8),
-    expert(LONG_TERM, "rhythm", "edge_in_beat0 edge0", each="rhythm", notes=5),
-    expert(LONG_TERM, "rhythm", "edge0 edge_in_four_bars0 bars0 rhythm1"),
-    expert(LONG_TERM, "rhythm", "edge_in_phrase0 edge0 rhythm1"),
-    expert(LONG_TERM, "rhythm", "rhythm1 degree1 edge0 interval1 interval2"),
-    expert(LONG_TERM, "rhythm", "edge_in_beat0", each="step rhythm", notes=3),
-    expert(SHORT_TERM, "rhythm", each="rhythm", notes=6),
-    expert(SHORT_TERM, "rhythm", "edge_in_beat0 edge0 edge_in_four_bars0 rhythm1"),
-    expert(ECHO, "rhythm", "edge0 edge_in_four_bars0", each="rhythm", notes=8),
-    expert(ECHO, "rhythm", "edge0", each="pitch rhythm", notes=5),
+    long_term("rhythm", each="rhythm", notes=8),
+    long_term("rhythm", "edge_in_beat0 edge0", each="rhythm", notes=5),
+    long_term("rhythm", "edge0 edge_in_four_bars0 bars0 rhythm1"),
+    long_term("rhythm", "edge_in_phrase0 edge0 rhythm1"),
+    long_term("rhythm", "rhythm1 degree1 edge0 interval1 interval2"),
+    long_term("rhythm", "edge_in_beat0", each="step rhythm", notes=3),
+    short_term("rhythm", each="rhythm", notes=6),
+    short_term("rhythm", "edge_in_beat0 edge0 edge_in_four_bars0 rhythm1"),
+]
+_ECHOES = [
+    echo("rhythm", "edge0 edge_in_four_bars0", each="rhythm", notes=8),
+    echo("rhythm", "edge0", each="pitch rhythm", notes=5),
 ]
 
 
@@ -95,4 +99,4 @@ def _last_length(page: Page) -> Column:
     return np.asarray(np.log(last / QUARTER).clip(-3, 3))
 
 
-RHYTHM = RhythmQuestion("rhythm", _EXPERTS, scouts=2, candidates=10)
+RHYTHM = RhythmQuestion("rhythm", _SCOUTS, _EXPERTS, _ECHOES, candidates=10)

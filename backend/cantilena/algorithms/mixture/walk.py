@@ -1,6 +1,6 @@
 """New melodies, written note by note with the very questions that score old ones."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,24 +13,36 @@ from cantilena.algorithms.mixture.question import Question
 from cantilena.algorithms.mixture.rhythm import RHYTHM
 from cantilena.algorithms.outcomes import without_other
 from cantilena.arrays import FloatArray, IntArray
+from cantilena.melody import PITCHES, Key
 from cantilena.models.forest import Forest
 from cantilena.representation.events import Events
 from cantilena.representation.rhythms import Rhythms
 
 
 class MixtureWalk:
-    """Each walker is a leaf of one growing forest."""
+    """Each walker is a leaf of one growing forest.
+
+    In a key that the corpus seldom uses, the walk thinks in the nearest of the corpus's usual
+    `signatures`, since some experts know pitches and not degrees.
+    """
 
     def __init__(
         self,
         frame: Frame,
         walkers: int,
         rhythms: Rhythms,
+        signatures: Sequence[int],
         answer: Callable[[Question, Page], FloatArray],
     ) -> None:
         self._rhythms, self._answer = rhythms, answer
         self._forest = Forest.empty(len(ATTRIBUTES))
-        self._notes = Events.opening(frame.key, frame.metre, frame.start, walkers)
+        key, self._shift = frame.key, 0
+        if key and signatures:
+            self._shift = min(
+                ((7 * (one - key.fifths) + 6) % 12 - 6 for one in signatures), key=abs
+            )
+            key = Key.on(key.tonic + self._shift, key.mode)
+        self._notes = Events.opening(key, frame.metre, frame.start, walkers)
         self._leaves = np.full(walkers, -1)
         self._open: Page | None = None
         self._timed: Page | None = None
@@ -39,11 +51,12 @@ class MixtureWalk:
         return without_other(self._answer(RHYTHM, self._next()))
 
     def pitch_probabilities(self, rhythms: IntArray) -> FloatArray:
-        return self._answer(PITCH, self._next_with(rhythms))
+        chances = self._answer(PITCH, self._next_with(rhythms))
+        return np.roll(chances, -self._shift, axis=1) if self._shift else chances
 
     def advance(self, rhythms: IntArray, pitches: IntArray) -> None:
         page = self._next_with(rhythms)
-        notes = page.notes.pitched(np.array(pitches))
+        notes = page.notes.pitched((pitches + self._shift) % PITCHES)
         replace(page, notes=notes).write("pitch")
         # What was heard is heard afresh at each note; only what the frame gave is handed on.
         given = {name: self._notes[name] for name in GUESSED}

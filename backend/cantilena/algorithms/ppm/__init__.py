@@ -85,7 +85,7 @@ class Ppm(Model):
         rests, durations = self.rhythms.rests, self.rhythms.durations
         twin = np.append((np.diff(rests) == 0) & (np.diff(durations) == 0), [False] * 3)
         notes, threads = self._read(melodies)
-        costs = NEW_RHYTHM_BITS * (symbols > len(self.rhythms))
+        costs = np.where(symbols > len(self.rhythms), NEW_RHYTHM_BITS, 0)
         for rows in in_batches(np.arange(len(notes))):
             each, own = np.arange(len(rows)), symbols[rows]
             pitch = self.pitch_chances(notes.take(rows[:, None]), threads, rows)

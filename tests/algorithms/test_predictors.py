@@ -1,0 +1,173 @@
+"""What PPM and the mixture promise beyond the contract of every algorithm."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cantilena.algorithms.contract import Frame
+from cantilena.errors import InputError
+from cantilena.melody import QUARTER, Key, Metre, NoteTable
+from cantilena.style import Recipe, train
+from tests.melodies import C_MAJOR, COMMON_TIME, melodies, tune, wandering_tunes
+
+both = pytest.mark.parametrize("algorithm", ["mixture", "ppm"])
+GUESSED = frozenset({"key", "metre"})
+
+
+@cache
+def toy(algorithm):
+    return train(wandering_tunes(40), algorithm).model
+
+
+def pitch_bits(model, melody):
+    (expected,) = model.predict([melody])
+    return -np.log2(expected.pitch[np.arange(len(melody)), melody.pitches])
+
+
+@both
+@given(melodies(), st.sampled_from([frozenset(), frozenset({"mode"}), GUESSED]))
+def test_every_distribution_sums_to_one_and_rules_nothing_out(algorithm, melody, estimated):
+    (expected,) = toy(algorithm).predict([replace(melody, estimated=estimated)])
+    for distributions in (expected.pitch, expected.duration):
+        assert distributions.sum(axis=1) == pytest.approx(1, abs=1e-9)
+        assert distributions.min() > 0
+
+
+@both
+@given(melodies(), melodies(), st.booleans(), st.data())
+def test_later_notes_never_change_an_earlier_prediction(algorithm, melody, other, guessed, data):
+    kept = data.draw(st.integers(1, len(melody)))
+    head = melody[:kept]
+    pitches = np.append(head.pitches[:-1], other.pitches[[0, *range(len(other))]])
+    changed = replace(
+        melody,
+        pitches=pitches,
+        onsets=np.append(head.onsets, head.end + other.onsets),
+        durations=np.append(head.durations, other.durations),
+        fermatas=np.append(head.fermatas, np.ones(len(other), bool)),
+    )
+    if guessed:  # other notes would have led to other estimates
+        melody = replace(melody, estimated=GUESSED)
+        changed = replace(changed, key=other.key, metre=other.metre, estimated=GUESSED)
+    first, second = toy(algorithm).predict([melody, changed])
+    assert first.pitch[:kept] == pytest.approx(second.pitch[:kept], rel=1e-5)
+    assert first.duration[:kept] == pytest.approx(second.duration[:kept], rel=1e-5)
+
+
+@both
+def test_a_duration_is_predicted_without_its_own_rhythm_or_pitch(algorithm):
+    one, other = tune([60, 62, 64], [1, 1, 1]), tune([60, 62, None, 79], [1, 1, 1, 3])
+    first, second = toy(algorithm).predict([one, other])
+    assert first.duration == pytest.approx(second.duration)
+
+
+@both
+def test_signatures_and_fermatas_are_no_cue_to_style(algorithm):
+    (melody,) = wandering_tunes(1, seed=9)
+    marked = replace(melody, key=Key(4), metre=Metre(6, 8), fermatas=melody.pitches == 60)
+    costs = toy(algorithm).bits([melody, marked, replace(melody, key=None, metre=None)])
+    assert costs[0] == pytest.approx(costs[1])
+    assert costs[0] == pytest.approx(costs[2])
+
+
+@both
+def test_a_repeated_phrase_costs_less_the_second_time(algorithm):
+    (phrase,) = wandering_tunes(1, seed=9, bars=4)
+    twice = tune([*phrase.pitches] * 2, [*phrase.durations / QUARTER] * 2)
+    songs = [
+        tune([*one.pitches] * 2, [*one.durations / QUARTER] * 2)
+        for one in wandering_tunes(30, bars=4)
+    ]
+    first, second = pitch_bits(train(songs, algorithm).model, twice).reshape(2, -1).mean(axis=1)
+    assert second < first - 1
+
+
+@both
+def test_walkers_keep_their_own_pasts_when_they_are_shuffled(algorithm):
+    model, tunes = toy(algorithm), [one[:12] for one in wandering_tunes(3, seed=4)]
+    rhythms = model.rhythms.encode(NoteTable.of(tunes)).reshape(3, -1)
+    pitches = np.array([one.pitches for one in tunes])
+    shuffled, steady = (model.walk(Frame(C_MAJOR, COMMON_TIME), 3) for _ in range(2))
+    order = np.arange(3)
+    for note in range(12):
+        chances = [
+            (walk.rhythm_probabilities(), walk.pitch_probabilities(rhythms[rows, note]))
+            for walk, rows in ((shuffled, order), (steady, np.arange(3)))
+        ]
+        for got, expected in zip(*chances, strict=True):
+            assert got == pytest.approx(expected[order], rel=1e-5)
+        shuffled.advance(rhythms[order, note], pitches[order, note])
+        steady.advance(rhythms[:, note], pitches[:, note])
+        picked = np.array([1, 2, 0] if note < 8 else [0, 0, 1])
+        shuffled.select(picked)
+        order = order[picked]
+
+
+def test_the_mixture_comes_near_the_entropy_of_a_known_source():
+    # The toy style's steps have probabilities 2, 2, 1, 1 and 1 in 7, or 2.24 bits away from its edges.
+    unseen = wandering_tunes(30, seed=1)
+    assert 1.9 < np.mean([pitch_bits(toy("mixture"), one)[1:-1].mean() for one in unseen]) < 2.3
+
+
+@pytest.mark.parametrize("key", ["C", "F#", "Eb"])
+def test_the_mixture_keeps_to_a_key_and_metre_that_were_only_estimated_in_training(key):
+    model = train([replace(one, estimated=GUESSED) for one in wandering_tunes(40)]).model
+    key, rng = Key.parse(key), np.random.default_rng(0)
+    walk, written = model.walk(Frame(key, COMMON_TIME), 16), []
+    for _ in range(16):
+        rhythms = rng.multinomial(1, walk.rhythm_probabilities()[:, :-1]).argmax(axis=1)
+        pitches = rng.multinomial(1, walk.pitch_probabilities(rhythms)).argmax(axis=1)
+        walk.advance(rhythms, pitches)
+        written.append((pitches, model.rhythms.durations[rhythms]))
+    pitches, durations = np.swapaxes(written, 0, 1)
+    assert np.isin((pitches - key.tonic) % 12, [0, 2, 4, 5, 7, 9, 11]).mean() > 0.95
+    onsets = durations.cumsum(axis=0) - durations
+    assert (onsets % COMMON_TIME.bar + durations > COMMON_TIME.bar).mean() < 0.05
+
+
+@pytest.mark.parametrize("prior", [True, False])
+def test_the_mixture_learns_from_one_note_and_gives_the_same_file_twice(prior):
+    first, second = (train([tune([60])], prior=prior) for _ in range(2))
+    assert first.to_bytes() == second.to_bytes()
+    assert np.isfinite(first.model.bits(wandering_tunes(1))).all()
+
+
+def test_ppm_gives_the_probabilities_worked_by_hand():
+    # Pitches C3 D2 E1 in all, and D twice after C: method C over an even guess among the three.
+    corpus = [tune([60, 62, 60, 62, 64, 60])]
+    model = train(corpus, "ppm", viewpoints="cpitch", memory="long", order=1).model
+    guess = np.array([1, 1, 1]) / (3 + 125 * 0.003)
+    order_0 = (np.array([3, 2, 1]) + 3 * guess) / 9
+    order_1 = (np.array([0, 2, 0]) + order_0) / 3
+    assert model.predict([tune([60, 62])])[0].pitch[1, [60, 62, 64]] == pytest.approx(order_1)
+
+
+def test_a_threaded_viewpoint_skips_the_notes_between():
+    def bars(*firsts):
+        pitches = [pitch for first in firsts for pitch in (first, 72, 55, 72)]
+        return tune(pitches, metre=COMMON_TIME)
+
+    corpus = [bars(60, 62, 66), bars(60, 58, 57), bars(64, 66, 70)] * 3
+    model = train(corpus, "ppm", viewpoints=["thr-cpint-fib"], memory="long").model
+    rising, falling = model.predict([bars(58, 60, 50), bars(63, 61, 50)])
+    assert (rising.pitch[8].argmax(), falling.pitch[8].argmax()) == (64, 60)
+
+
+def test_short_term_ppm_owes_the_corpus_only_its_alphabets():
+    one, other = ([tune(pitches)] for pitches in ([60, 62, 64], [64, 62, 60]))
+    models = (train(corpus, "ppm", memory="short").model for corpus in (one, other))
+    first, second = (pitch_bits(model, tune([60, 62, 64, 60, 62, 64])) for model in models)
+    assert first == pytest.approx(second)
+
+
+@pytest.mark.parametrize(
+    ("viewpoints", "message"),
+    [("colour", "viewpoints: 'colour' is not a viewpoint"), ("keysig", "predicts nothing alone")],
+)
+def test_ppm_names_a_viewpoint_that_it_cannot_use(viewpoints, message):
+    with pytest.raises(InputError, match=message):
+        Recipe.of("ppm", None, {"viewpoints": viewpoints})
