@@ -12,7 +12,8 @@ from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
 
 from cantilena.server import features
-from cantilena.server.access.gate import Gate
+from cantilena.server.access.gate import MAX_FILES, MAX_JSON_BYTES, Gate
+from cantilena.server.models.styles import Styles
 from cantilena.server.openapi import describe
 from cantilena.server.pages import serve_pages
 from cantilena.server.settings import Settings
@@ -33,6 +34,7 @@ def create_app(settings: Settings, engine: Engine) -> FastAPI:
         redoc_url=None,
         static_url="/docs/static",
         redirect_slashes=False,
+        form_limits={"max_files": MAX_FILES, "max_part_size": MAX_JSON_BYTES},
         middleware=[
             Middleware(Monitor),
             Middleware(Gate),
@@ -41,6 +43,7 @@ def create_app(settings: Settings, engine: Engine) -> FastAPI:
     )
     app.state.settings = settings
     app.state.engine = engine
+    app.state.styles = Styles(settings.model_cache_mb)
     app.state.heavy_turns = Semaphore(HEAVY_AT_ONCE)
     for module in features.load("routes"):
         app.include_router(module.router)

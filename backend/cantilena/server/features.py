@@ -13,9 +13,12 @@ from typing import Literal
 FEATURES = (
     "operations",
     "access",
+    "catalogue",
     "corpora",
     "models",
     "generations",
+    "melodies",
+    "recognitions",
     "evaluations",
     "studies",
     "jobs",

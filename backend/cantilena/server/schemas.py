@@ -1,11 +1,24 @@
 """The shapes that every kind of resource shares."""
 
 from datetime import datetime
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, StringConstraints
 
-from cantilena.documents import Document
+from cantilena.algorithms import ALGORITHMS
+from cantilena.documents import Document, MelodyDocument
+from cantilena.formats.writing import WRITERS
+from cantilena.representation.notations import NOTATIONS
+
+# The library's tables, as choices in the API's schema.
+if TYPE_CHECKING:
+    AlgorithmName = str
+    NotationName = str
+    Format = str
+else:
+    AlgorithmName = Literal[*ALGORITHMS]
+    NotationName = Literal[*NOTATIONS]
+    Format = Literal[*WRITERS]
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200, pattern=r"\S")]
 
@@ -35,7 +48,7 @@ class Rename(Document):
     name: Name
 
 
-class Accepted(Document):
+class Accepted(View):
     """A resource, and the job that is making it."""
 
     id: str
@@ -47,3 +60,14 @@ class Consequences(Document):
 
     deletes: list[str]
     keeps: list[str]
+
+
+class MelodyInput(MelodyDocument):
+    """A melody. Other fields are ignored, so that any melody we sent can be sent back as it is."""
+
+    model_config = ConfigDict(extra="ignore")
+
+
+def counted(number: int, one: str, many: str = "") -> list[str]:
+    """The phrase for a number of things, or no phrase for none."""
+    return [f"{number:,} {one if number == 1 else many or f'{one}s'}"] if number else []

@@ -17,13 +17,17 @@ from cantilena.server.access.service import current_token
 from cantilena.server.app import create_app
 from cantilena.server.db.schema import open_database
 from cantilena.server.logs import log
+from cantilena.server.seeding import queue_starters
 from cantilena.server.settings import Settings
+from cantilena.server.warming import warm_up
 
 
 def serve(settings: Settings, host: str, port: int) -> None:
     """Serve until interrupted."""
     logs.configure(settings.log_level)
     engine = open_database(settings.database)
+    if settings.starters:
+        queue_starters(engine)
     config = uvicorn.Config(
         create_app(settings, engine),
         log_config=None,
@@ -36,6 +40,8 @@ def serve(settings: Settings, host: str, port: int) -> None:
     )
     with _listen(host, port) as listener, _worker() if settings.worker else nullcontext():
         _announce(settings, listener, current_token(engine, settings))
+        if settings.warm_up:
+            threading.Thread(target=warm_up, daemon=True).start()
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # uvicorn raises it again
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])

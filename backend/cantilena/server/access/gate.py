@@ -19,6 +19,7 @@ OPEN = (
 )
 MAX_OPEN_BYTES = 2**16
 MAX_JSON_BYTES = 2**24
+MAX_FILES = 100_000
 _TOKEN_SECONDS = 1
 
 _OPEN = re.compile("|".join(OPEN))

@@ -34,9 +34,13 @@ class Upload(Base):
     corpus_id: Mapped[str] = belongs_to("corpora", index=True)
     batch: Mapped[str] = mapped_column(index=True)
     """Shared by the files of one request."""
-    position: Mapped[int]
     name: Mapped[str]
     options: Mapped[dict[str, Any]]
+
+    @staticmethod
+    def id_of(batch: str, number: int) -> str:
+        """Ids sort in the order that a batch's files were sent."""
+        return f"{batch}{number:06}"
 
 
 class UploadChunk(Chunk):
@@ -59,17 +63,19 @@ class Finding(Base):
 
 
 class StoredMelody(Finding):
-    """A melody of a corpus."""
+    """A melody of a corpus. It has the position of the report on its piece."""
 
     __tablename__ = "melodies"
-    __table_args__ = (Index(None, "corpus_id", "position"), Index(None, "corpus_id", "tune"))
+    __table_args__ = (
+        Index(None, "corpus_id", "position", "passage"),
+        Index(None, "corpus_id", "tune"),
+    )
 
-    upload_id: Mapped[str]
-    report_id: Mapped[str | None]
+    passage: Mapped[int]
     title: Mapped[str]
     search: Mapped[str]
     """The title and source in folded case, since SQLite folds only ASCII."""
-    part: Mapped[str | None]
+    part: Mapped[str]
     tune: Mapped[int] = mapped_column(default=0)
     """A number shared by the duplicates, variants and passages of one tune."""
     variants: Mapped[int] = mapped_column(default=0)
@@ -83,6 +89,7 @@ class StoredReport(Finding):
     __tablename__ = "reports"
     __table_args__ = (Index(None, "corpus_id", "position"),)
 
+    upload_id: Mapped[str]
     report: Mapped[dict[str, Any]]
 
 

@@ -3,7 +3,7 @@
 from cantilena.server.db.chunks import Chunk
 from cantilena.server.db.engine import connect
 from cantilena.server.db.facts import Fact, establish
-from cantilena.server.db.rows import Base, Resource, belongs_to, find, lock, new_id, now
+from cantilena.server.db.rows import Base, Resource, belongs_to, count, find, lock, new_id, now
 
 __all__ = [
     "Base",
@@ -12,6 +12,7 @@ __all__ = [
     "Resource",
     "belongs_to",
     "connect",
+    "count",
     "establish",
     "find",
     "lock",

@@ -1,10 +1,13 @@
 """Files kept in the database, in pieces that neither database minds and memory can hold."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import IO
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any, BinaryIO
 
-from sqlalchemy import insert, select
+from sqlalchemy import Select, insert, select
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from cantilena.server.db.rows import Base
@@ -36,7 +39,23 @@ class Chunk(Base):
             session.execute(insert(cls), rows)
 
     @classmethod
-    def read(cls, session: Session, owner_id: str) -> Iterator[bytes]:
-        """The pieces of one file, in order."""
+    def read(cls, session: Session, owner_id: str) -> bytes:
+        """One whole file."""
         query = select(cls.data).where(cls.owner_id == owner_id).order_by(cls.position)
-        return iter(session.scalars(query.execution_options(yield_per=8)))
+        return b"".join(session.scalars(query))
+
+    @classmethod
+    @contextmanager
+    def open(
+        cls, session: Session, owner_ids: list[str] | Select[str]
+    ) -> Iterator[Mapping[str, BinaryIO]]:
+        """The files of these owners. Those of more than one piece are copied to a scratch disk."""
+        query = select(cls.owner_id, cls.data).where(cls.owner_id.in_(owner_ids))
+        query = query.order_by(cls.owner_id, cls.position).execution_options(yield_per=32)
+        with ExitStack() as stack:
+            files: defaultdict[str, Any] = defaultdict(
+                lambda: stack.enter_context(SpooledTemporaryFile(CHUNK_BYTES))
+            )
+            for owner_id, data in session.execute(query):
+                files[owner_id].write(data)
+            yield files

@@ -2,9 +2,20 @@
 
 import secrets
 from datetime import UTC, datetime
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
-from sqlalchemy import JSON, BigInteger, Double, ForeignKey, MetaData, inspect, update
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Double,
+    ForeignKey,
+    MetaData,
+    Select,
+    func,
+    inspect,
+    select,
+    update,
+)
 from sqlalchemy.orm import DeclarativeBase, Mapped, MappedColumn, Session, mapped_column
 
 from cantilena.melody import Melody
@@ -55,7 +66,12 @@ class Resource(Base):
 
     def __init__(self, **values: Any) -> None:
         """The id is known at once, so that other rows can refer to this one before a flush."""
-        super().__init__(**{"id": new_id(), **values})
+        super().__init__(**{"id": new_id(), "created_at": now(), **values})
+
+    @classmethod
+    def newest_first(cls) -> Select[Self]:
+        """The query for every row."""
+        return select(cls).order_by(cls.created_at.desc(), cls.id)
 
 
 def belongs_to(table: str, **options: Any) -> MappedColumn[str]:
@@ -72,6 +88,12 @@ def find(session: Session, table: type[Row], id: str) -> Row:
     if row is None:
         raise NotFound(f"no {table.__name__.removeprefix('Stored').lower()} has the id {id!r}")
     return row
+
+
+def count(session: Session, query: Select[Any]) -> int:
+    """How many rows a query has."""
+    rows = query.order_by(None).subquery()
+    return session.execute(select(func.count()).select_from(rows)).scalar_one()
 
 
 def lock(session: Session, table: type[Row], id: str) -> Row:

@@ -1,5 +1,6 @@
 """The history of composed melodies."""
 
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import ForeignKey
@@ -23,3 +24,8 @@ class Generation(Resource):
     controls: Mapped[dict[str, Any]]
     borrowed: Mapped[dict[str, Any]]
     melody: Mapped[Melody]
+
+    @property
+    def titled(self) -> Melody:
+        """The melody, under the name that it now has."""
+        return replace(self.melody, title=self.name)

@@ -6,7 +6,7 @@ that can be killed at any moment: a job's writes and its success are one commit.
 """
 
 from cantilena.server.jobs.schemas import JobView
-from cantilena.server.jobs.service import cancel_all, start, task
+from cantilena.server.jobs.service import cancel_all, delete_with_work, start, task
 from cantilena.server.jobs.tables import Job, MadeByJob
 
-__all__ = ["Job", "JobView", "MadeByJob", "cancel_all", "start", "task"]
+__all__ = ["Job", "JobView", "MadeByJob", "cancel_all", "delete_with_work", "start", "task"]

@@ -44,6 +44,7 @@ class Attempt:
                 if not (call := session.execute(query).first()):
                     return
                 document = TASKS[call.task](session, progress, **call.arguments)
+                session.flush()  # the job's row is locked last, in the order that routes lock
                 result = document and document.model_dump(mode="json")
                 if end(session, self._is_current, "succeeded", progress=1.0, result=result):
                     session.commit()

@@ -1,6 +1,6 @@
 """Watching and cancelling jobs."""
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete
 
 from cantilena.server.db import find
 from cantilena.server.jobs import service
@@ -15,7 +15,7 @@ router = api_router("/api/jobs", "jobs")
 @router.get("")
 def list_jobs(session: Db, window: Paged, active: bool = False) -> Page[JobView]:
     """Jobs, newest first. With `active`, only those that are queued or running."""
-    query = select(Job).where(Job.parent_id.is_(None)).order_by(Job.created_at.desc(), Job.id)
+    query = Job.newest_first().where(Job.parent_id.is_(None))
     if active:
         query = query.where(Job.status.in_(ACTIVE))
     return paginate(session, query, window, JobView.of)

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, exists, func, select, update
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy import ColumnElement, select, update
+from sqlalchemy.orm import Session
 
 from cantilena.documents import Document
-from cantilena.server.db import now
+from cantilena.server.db import lock, now
 from cantilena.server.errors import TooManyRequests
 from cantilena.server.jobs.schemas import Status
 from cantilena.server.jobs.tables import ACTIVE, Job, MadeByJob
@@ -36,23 +36,29 @@ def start(
     name: str,
     subject: MadeByJob,
     *,
-    after: str | None = None,
+    after: Sequence[MadeByJob] = (),
     background: bool = False,
     **arguments: Any,
 ) -> Job:
-    """Add `subject` and a job for it, to run once this commits and the job `after` has ended."""
-    waiting = select(func.count()).where(Job.status == "queued", Job.parent_id.is_(None))
-    if session.execute(waiting).scalar_one() >= MAX_WAITING:
+    """Add `subject` and a job for it, which is safe from the moment that the session commits.
+
+    It waits for the work in hand on `subject`, and on the resources in `after`.
+    """
+    unfinished = select(Job.id, Job.subject_id).where(
+        Job.status.in_(ACTIVE), Job.parent_id.is_(None)
+    )
+    others = session.execute(unfinished).all()
+    if len(others) >= MAX_WAITING:
         raise TooManyRequests(f"{MAX_WAITING:,} jobs are waiting; let some finish first", 10)
-    job = Job(
+    needed = {resource.id for resource in (subject, *after)}
+    subject.job = job = Job(
         name=name,
         task=work.__name__,
         arguments=arguments,
         subject_id=subject.id,
-        after_id=after,
+        after=[other.id for other in others if other.subject_id in needed],
         background=background,
     )
-    subject.job = job
     session.add(subject)
     session.flush()
     return job
@@ -60,25 +66,26 @@ def start(
 
 def divide(session: Session, job: Job, work: Task, parts: Sequence[dict[str, Any]]) -> None:
     """Make `job` wait for one call of `work` with each set of arguments, on any workers."""
-    shared = {"name": job.name, "task": work.__name__, "subject_id": job.subject_id}
-    session.add_all(
-        Job(id=f"{job.id}-{number:04}", parent_id=job.id, arguments=arguments, **shared)
-        for number, arguments in enumerate(parts)
-    )
+    shared = {"name": job.name, "subject_id": job.subject_id, "after": job.after}
+    jobs = [
+        Job(id=f"{job.id}-{n:04}", parent_id=job.id, task=work.__name__, arguments=part, **shared)
+        for n, part in enumerate(parts)
+    ]
+    session.add_all(jobs)
+    job.after = [*job.after, *(part.id for part in jobs)]
 
 
-def results_of_parts(session: Session, job: Job) -> Sequence[Any]:
-    """What each part of a divided job returned, in order."""
-    return session.scalars(select(Job.result).where(Job.parent_id == job.id).order_by(Job.id)).all()
+def results_of_parts(session: Session, subject: MadeByJob) -> Sequence[Any]:
+    """What each part of a resource's divided job returned, in order."""
+    query = select(Job.result).where(Job.parent_id == subject.job_id).order_by(Job.id)
+    return session.scalars(query).all()
 
 
 def startable(session: Session) -> Sequence[Job]:
     """The unfinished jobs that wait for no other, oldest first."""
-    other = aliased(Job)
-    awaited = (other.id == Job.after_id) | (other.parent_id == Job.id)
-    waiting = exists().where(other.status.in_(ACTIVE), awaited)
-    query = select(Job).where(Job.status.in_(ACTIVE), ~waiting).order_by(Job.created_at, Job.id)
-    return session.scalars(query).all()
+    query = select(Job).where(Job.status.in_(ACTIVE)).order_by(Job.created_at, Job.id)
+    jobs = {job.id: job for job in session.scalars(query)}
+    return [job for job in jobs.values() if jobs.keys().isdisjoint(job.after)]
 
 
 def end(session: Session, which: ColumnElement[bool], status: Status, **values: Any) -> bool:
@@ -95,3 +102,10 @@ def with_parts(job_id: str) -> ColumnElement[bool]:
 def cancel_all(session: Session, subject: MadeByJob) -> None:
     """Stop whatever is being done for a resource, as before deleting it."""
     end(session, Job.subject_id == subject.id, "cancelled")
+
+
+def delete_with_work(session: Session, table: type[MadeByJob], id: str) -> None:
+    """Delete a resource, and stop whatever is being done for it."""
+    subject = lock(session, table, id)
+    cancel_all(session, subject)
+    session.delete(subject)

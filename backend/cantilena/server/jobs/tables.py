@@ -22,8 +22,8 @@ class Job(Resource):
     arguments: Mapped[dict[str, Any]] = mapped_column(deferred=True)
     subject_id: Mapped[str] = mapped_column(index=True)
     """The resource that the work is for."""
-    after_id: Mapped[str | None]
-    """A job that has to end, however it does, before this one starts."""
+    after: Mapped[list[Any]]
+    """The ids of the jobs that have to end, however they do, before this one starts."""
     parent_id: Mapped[str | None] = mapped_column(index=True)
     """The job that this is a part of, which starts when all its parts have succeeded."""
     background: Mapped[bool] = mapped_column(default=False)

@@ -8,9 +8,11 @@ from dataclasses import dataclass, replace
 from cachetools import LRUCache
 from sqlalchemy.orm import Session
 
+from cantilena.algorithms.anatomy import Anatomy
 from cantilena.server.errors import Conflict
 from cantilena.server.jobs.tables import ACTIVE
 from cantilena.server.models.tables import ModelChunk, StoredModel
+from cantilena.storage import unpack
 from cantilena.style import Style
 
 
@@ -18,6 +20,7 @@ from cantilena.style import Style
 class _Entry:
     style: Style
     megabytes: float
+    anatomy: Anatomy | None = None
 
 
 class Styles:
@@ -31,21 +34,31 @@ class Styles:
 
     def get(self, session: Session, model: StoredModel) -> Style:
         """The model's style, under its present name."""
+        return self._open(session, model).style
+
+    def anatomy(self, session: Session, model: StoredModel) -> Anatomy:
+        """The model's graphs."""
+        entry = self._open(session, model)
+        entry.anatomy = entry.anatomy or entry.style.model.anatomy()
+        return entry.anatomy
+
+    def _open(self, session: Session, model: StoredModel) -> _Entry:
         with self._lock:
             entry = self._entries.get(model.id)
         if entry is None:
             data = file_of(session, model)
-            entry = _Entry(Style.from_bytes(data, model.name), _megabytes_open(data))
+            entry = _Entry(Style.from_bytes(data, model.name), megabytes_open(data))
             with self._lock:
                 entry = self._entries.setdefault(model.id, entry)
         if entry.style.name != model.name:
             entry.style = replace(entry.style, name=model.name)
-        return entry.style
+        return entry
 
 
-def _megabytes_open(file: bytes) -> float:
+def megabytes_open(file: bytes) -> float:
     """Its arrays, and as much again for what composing and scoring derive from them."""
-    members = zipfile.ZipFile(io.BytesIO(file)).infolist()
+    with unpack(file, "a Cantilena model"):
+        members = zipfile.ZipFile(io.BytesIO(file)).infolist()
     return 1 + 2 * sum(member.file_size for member in members) / 2**20
 
 
@@ -62,4 +75,4 @@ def file_of(session: Session, model: StoredModel) -> bytes:
             raise Conflict(f"the model {model.name!r} is still being trained")
         cause = (job and job.error) or "its training was cancelled"
         raise Conflict(f"the model {model.name!r} was not trained: {cause}")
-    return b"".join(ModelChunk.read(session, model.id))
+    return ModelChunk.read(session, model.id)

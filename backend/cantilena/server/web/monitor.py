@@ -10,13 +10,13 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from cantilena.server.web.problems import problem_of
 
-# Plots and notation set styles inline, and Tone.js keeps time in a blob worker.
+# Tone.js keeps time in a blob worker.
 _POLICY = (
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:;"
+    "default-src 'self'; img-src 'self' data: blob:;"
     " media-src 'self' blob:; worker-src 'self' blob:; object-src 'none'; base-uri 'none';"
     " form-action 'self'; frame-ancestors 'none'"
 )
-_DOCS_POLICY = f"{_POLICY}; script-src 'self' 'unsafe-inline'"
+_DOCS_POLICY = f"{_POLICY}; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'"
 _METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"}
 
 _log = structlog.stdlib.get_logger("cantilena.requests")
@@ -66,6 +66,6 @@ def _protect(headers: MutableHeaders, scope: Scope) -> None:
     headers["Referrer-Policy"] = "same-origin"
     if scope["scheme"] == "https":
         headers["Strict-Transport-Security"] = "max-age=31536000"
-    if path.startswith("/assets/") and "etag" in headers:  # named after their content
+    if path.startswith("/assets/") and "etag" in headers:  # a name's content never changes
         headers["Cache-Control"] = "public, max-age=31536000, immutable"
     headers.setdefault("Cache-Control", "no-cache" if "etag" in headers else "no-store")

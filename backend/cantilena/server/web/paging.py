@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 
 from fastapi import Depends, Query
-from sqlalchemy import Select, func, select
+from sqlalchemy import Select
 from sqlalchemy.orm import Session
 
 from cantilena.documents import Document
+from cantilena.server.db import count
 
 Item = TypeVar("Item")
 
@@ -43,6 +44,5 @@ def paginate(
     session: Session, query: Select[Any], window: Window, view: Callable[[Any], Item]
 ) -> Page[Item]:
     """One page of an ordered query's rows, each as `view` presents it."""
-    total = session.scalar(select(func.count()).select_from(query.order_by(None).subquery()))
     rows = session.scalars(query.offset(window.offset).limit(window.limit)).all()
-    return Page(items=list(map(view, rows)), total=total or 0, **window._asdict())
+    return Page(items=list(map(view, rows)), total=count(session, query), **window._asdict())

@@ -22,7 +22,7 @@ def upgrade() -> None:
         sa.Column("task", sa.Text(), nullable=False),
         sa.Column("arguments", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("subject_id", sa.Text(), nullable=False),
-        sa.Column("after_id", sa.Text(), nullable=True),
+        sa.Column("after", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("parent_id", sa.Text(), nullable=True),
         sa.Column("background", sa.Boolean(), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
@@ -87,11 +87,10 @@ def upgrade() -> None:
         sa.Column("corpus_id", sa.Text(), nullable=False),
         sa.Column("position", sa.BigInteger(), nullable=False),
         sa.Column("source", sa.Text(), nullable=False),
-        sa.Column("upload_id", sa.Text(), nullable=False),
-        sa.Column("report_id", sa.Text(), nullable=True),
+        sa.Column("passage", sa.BigInteger(), nullable=False),
         sa.Column("title", sa.Text(), nullable=False),
         sa.Column("search", sa.Text(), nullable=False),
-        sa.Column("part", sa.Text(), nullable=True),
+        sa.Column("part", sa.Text(), nullable=False),
         sa.Column("tune", sa.BigInteger(), nullable=False),
         sa.Column("variants", sa.BigInteger(), nullable=False),
         sa.Column("melody", sa.LargeBinary(), nullable=False),
@@ -101,7 +100,10 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_melodies")),
     )
     op.create_index(
-        op.f("ix_melodies_corpus_id_position"), "melodies", ["corpus_id", "position"], unique=False
+        op.f("ix_melodies_corpus_id_position_passage"),
+        "melodies",
+        ["corpus_id", "position", "passage"],
+        unique=False,
     )
     op.create_index(
         op.f("ix_melodies_corpus_id_tune"), "melodies", ["corpus_id", "tune"], unique=False
@@ -150,6 +152,7 @@ def upgrade() -> None:
         sa.Column("corpus_id", sa.Text(), nullable=False),
         sa.Column("position", sa.BigInteger(), nullable=False),
         sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("upload_id", sa.Text(), nullable=False),
         sa.Column("report", sa.JSON(none_as_null=True), nullable=False),
         sa.ForeignKeyConstraint(
             ["corpus_id"], ["corpora.id"], name=op.f("fk_reports_corpus_id"), ondelete="CASCADE"
@@ -177,7 +180,6 @@ def upgrade() -> None:
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("corpus_id", sa.Text(), nullable=False),
         sa.Column("batch", sa.Text(), nullable=False),
-        sa.Column("position", sa.BigInteger(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("options", sa.JSON(none_as_null=True), nullable=False),
         sa.ForeignKeyConstraint(

@@ -1,0 +1,1 @@
+"""What this version can do, read from the library's tables."""

@@ -1,0 +1,137 @@
+"""Importing files, and keeping a corpus's figures up to date."""
+
+import io
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+from sqlalchemy import bindparam, func, insert, select, update
+from sqlalchemy.orm import Session
+
+from cantilena.errors import LimitError
+from cantilena.evaluation import distributions
+from cantilena.formats import LIMITS, Reading, ReadOptions, read_files
+from cantilena.melody import Melody
+from cantilena.progress import Progress, portion
+from cantilena.representation.variants import tune_groups
+from cantilena.server.corpora import service
+from cantilena.server.corpora.tables import (
+    StoredCorpus,
+    StoredMelody,
+    StoredProblem,
+    StoredReport,
+    Upload,
+    UploadChunk,
+)
+from cantilena.server.db import Base, find, new_id
+from cantilena.server.jobs import task
+from cantilena.starters import STARTERS
+
+_READING_SHARE = 0.9
+
+
+@task
+def import_files(session: Session, progress: Progress, corpus_id: str, batch: str) -> None:
+    """Add the melodies in the files of one request."""
+    corpus = find(session, StoredCorpus, corpus_id)
+    uploads = session.scalars(select(Upload).filter_by(batch=batch).order_by(Upload.id)).all()
+    with UploadChunk.open(session, select(Upload.id).filter_by(batch=batch)) as files:
+        reading = read_files(
+            [(upload.name, files[upload.id]) for upload in uploads],
+            ReadOptions.parse(uploads[0].options),
+            portion(progress, 0, _READING_SHARE),
+        )
+    _add(session, corpus, reading, batch, [upload.name for upload in uploads])
+
+
+@task
+def import_starter(session: Session, progress: Progress, corpus_id: str, starter: str) -> None:
+    """Fill a corpus from the files of a starter, as if they had been uploaded."""
+    corpus = find(session, StoredCorpus, corpus_id)
+    files = STARTERS[starter].files()
+    reading = read_files(files, progress=portion(progress, 0, _READING_SHARE))
+    batch = new_id()
+    _add(session, corpus, reading, batch, [name for name, _ in files])
+    opened = [(name, io.BytesIO(data)) for name, data in files]
+    service.keep_uploads(session, corpus_id, batch, opened, ReadOptions())
+
+
+@task
+def recount(session: Session, progress: Progress, corpus_id: str) -> None:
+    """Work out a corpus's figures again, after melodies were removed or replaced."""
+    _survey(session, find(session, StoredCorpus, corpus_id), [])
+
+
+def _add(
+    session: Session, corpus: StoredCorpus, reading: Reading, batch: str, names: list[str]
+) -> None:
+    service.require_melodies(reading)
+    upload_ids = {name: Upload.id_of(batch, number) for number, name in enumerate(names)}
+    sources = {report.source for report in reading.reports}
+    pieces: defaultdict[str, list[Melody]] = defaultdict(list)
+    for melody in reading.melodies:
+        pieces[_origin(melody.source, sources)].append(melody)
+    last = select(func.max(StoredReport.position)).where(StoredReport.corpus_id == corpus.id)
+    melodies: list[dict[str, Any]] = []
+    reports = []
+    for position, report in enumerate(reading.reports, (session.scalar(last) or 0) + 1):
+        melodies += service.melody_rows(corpus.id, position, report, pieces.pop(report.source, []))
+        reports.append(
+            {
+                "position": position,
+                "source": report.source,
+                "upload_id": upload_ids[_origin(report.source, upload_ids)],
+                "report": report.model_dump(mode="json"),
+            }
+        )
+    problems = [
+        {"position": position, **problem.model_dump()}
+        for position, problem in enumerate(reading.problems, corpus.problems)
+    ]
+    _survey(session, corpus, melodies)
+    corpus.problems += len(problems)
+    session.flush()
+    tables: dict[type[Base], Sequence[dict[str, Any]]] = {
+        StoredMelody: melodies,
+        StoredReport: reports,
+        StoredProblem: problems,
+    }
+    for table, rows in tables.items():
+        if rows:
+            session.execute(insert(table), [{"corpus_id": corpus.id, **row} for row in rows])
+
+
+def _origin(source: str, names: Collection[str]) -> str:
+    """The longest name that a source starts with, as `a.zip/b.abc#3.1` does with `a.zip`."""
+    ends = [len(source), *reversed([mark.start() for mark in re.finditer("[/#.]", source)])]
+    return next(source[:end] for end in ends if source[:end] in names)
+
+
+def _survey(session: Session, corpus: StoredCorpus, new: list[dict[str, Any]]) -> None:
+    """Group the stored melodies and the new rows by tune, and count what they hold."""
+    columns = (StoredMelody.id, StoredMelody.tune, StoredMelody.variants, StoredMelody.melody)
+    stored = session.execute(service.in_order(corpus.id).with_only_columns(*columns)).all()
+    melodies = [*(row.melody for row in stored), *(row["melody"] for row in new)]
+    notes = sum(map(len, melodies))
+    if len(melodies) > LIMITS.melodies or notes > LIMITS.notes:
+        raise LimitError(
+            f"a corpus holds at most {LIMITS.melodies:,} melodies and {LIMITS.notes:,} notes"
+        )
+    tunes = tune_groups(melodies) if melodies else np.zeros(0, np.int64)
+    sizes = np.bincount(tunes)
+    groups = [{"tune": tune, "variants": int(sizes[tune]) - 1} for tune in tunes.tolist()]
+    for row, group in zip(new, groups[len(stored) :], strict=True):
+        row.update(group)
+    changed = [
+        {"key": old.id, **group}
+        for old, group in zip(stored, groups, strict=False)
+        if (old.tune, old.variants) != tuple(group.values())
+    ]
+    corpus.distributions = distributions(melodies).model_dump(mode="json")
+    corpus.melodies, corpus.notes, corpus.tunes = len(melodies), notes, len(sizes)
+    if changed:
+        session.flush()  # the corpus is locked before its melodies, as routes lock them
+        regroup = update(StoredMelody).where(StoredMelody.id == bindparam("key"))
+        session.connection().execute(regroup, changed)

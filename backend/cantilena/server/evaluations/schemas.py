@@ -1,0 +1,102 @@
+"""The kinds of evaluation, and their results."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from cantilena import evaluation
+from cantilena.documents import Document
+from cantilena.evaluation.folds import MAX_FOLDS
+from cantilena.evaluation.sweeping import SWEPT_ALGORITHMS, SWEPT_NOTATIONS
+from cantilena.generation import MAX_COUNT, Seed
+from cantilena.server.jobs import JobView
+from cantilena.server.models.schemas import RecipeChoice
+from cantilena.server.schemas import AlgorithmName, Name, NotationName, ResourceView
+
+StyleIds = Annotated[list[str], Field(min_length=2, max_length=100)]
+
+
+class Asked(Document):
+    """What every evaluation takes."""
+
+    name: Name | None = None
+    seed: Seed = 0
+
+
+class CrossValidated(Asked):
+    """How melodies are dealt into folds."""
+
+    folds: int = Field(10, ge=2, le=MAX_FOLDS)
+    group: evaluation.Grouping = "tune"
+    """`tune` keeps variants, and the passages of one piece, in one fold."""
+
+    def folding(self) -> dict[str, Any]:
+        """The library's keywords for these folds."""
+        return self.model_dump(include={"folds", "group", "seed"})
+
+
+class RecognitionRequest(CrossValidated, RecipeChoice):
+    """How well a recipe tells corpora apart. Each corpus is a style."""
+
+    kind: Literal["recognition"]
+    corpus_ids: StyleIds
+
+
+class SweepRequest(CrossValidated):
+    """Recognition by each algorithm in each notation. Workers share the cells."""
+
+    kind: Literal["sweep"]
+    corpus_ids: StyleIds
+    algorithms: list[AlgorithmName] = Field(list(SWEPT_ALGORITHMS), min_length=1, max_length=20)
+    notations: list[NotationName] = Field(list(SWEPT_NOTATIONS), min_length=1, max_length=20)
+    values: dict[str, list[int | float]] = Field({}, examples=[{"k": [3, 4]}])
+    """The values to try for a parameter. By default, a few for `k` and for `a`."""
+    parameters: dict[str, Any] = Field({})
+    """Parameters that stay fixed."""
+    nested: bool = True
+    """Choose each fold's value inside its training melodies."""
+
+    def cells(self) -> list[evaluation.SweepCell]:
+        """The cells, checked."""
+        return evaluation.sweep_cells(self.algorithms, self.notations, self.values, self.parameters)
+
+
+class PredictionRequest(CrossValidated, RecipeChoice):
+    """How many bits a recipe needs for the notes of melodies that it has not seen."""
+
+    kind: Literal["prediction"]
+    corpus_id: str
+    surprise: bool = False
+    """Also make a CSV of every note's cross-validated surprise."""
+
+
+class GenerationRequest(Asked):
+    """How like real melodies a model's are."""
+
+    kind: Literal["generation"]
+    model_id: str
+    corpus_id: str | None = None
+    """Real melodies that the model has not seen. Without them, its recipe is trained again on
+    half of its own tunes, and compared with the other half."""
+    count: int | None = Field(None, ge=2, le=MAX_COUNT)
+
+
+Request = Annotated[
+    RecognitionRequest | SweepRequest | PredictionRequest | GenerationRequest,
+    Field(discriminator="kind"),
+]
+
+
+class EvaluationSummary(ResourceView):
+    """An evaluation, without its result."""
+
+    kind: Literal["recognition", "sweep", "prediction", "generation"]
+    request: Request
+    job: JobView | None
+    ready: bool
+
+
+class EvaluationView(EvaluationSummary):
+    """An evaluation. Once it is ready, `result` is that of its kind."""
+
+    result: evaluation.RecognitionResult | evaluation.Sweep | evaluation.PredictionResult | None

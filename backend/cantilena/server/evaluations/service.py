@@ -1,0 +1,39 @@
+"""Checking a request for an evaluation, and starting its job."""
+
+from sqlalchemy.orm import Session
+
+from cantilena.errors import InputError
+from cantilena.server import jobs
+from cantilena.server.corpora.tables import StoredCorpus
+from cantilena.server.db import find
+from cantilena.server.evaluations import schemas, tasks
+from cantilena.server.evaluations.tables import Evaluation
+from cantilena.server.jobs.service import divide
+from cantilena.server.models.schemas import RecipeChoice
+from cantilena.server.models.tables import StoredModel
+
+
+def start_evaluation(session: Session, request: schemas.Request) -> Evaluation:
+    """Add an evaluation. What can be refused now is, so that its job does not have to."""
+    if isinstance(request, RecipeChoice):
+        request.recipe()
+    cells = request.cells() if isinstance(request, schemas.SweepRequest) else []
+    inputs = _inputs(session, request)
+    name = request.name or f"{request.kind.title()}: {', '.join(one.name for one in inputs)}"[:200]
+    row = Evaluation(name=name, kind=request.kind, request=request.model_dump(mode="json"))
+    job = jobs.start(session, tasks.evaluate, name, row, after=inputs, evaluation_id=row.id)
+    parts = [{"evaluation_id": row.id, "number": number} for number in range(len(cells))]
+    divide(session, job, tasks.sweep_cell, parts)
+    return row
+
+
+def _inputs(session: Session, request: schemas.Request) -> list[jobs.MadeByJob]:
+    match request:
+        case schemas.PredictionRequest():
+            return [find(session, StoredCorpus, request.corpus_id)]
+        case schemas.GenerationRequest():
+            real = [find(session, StoredCorpus, request.corpus_id)] if request.corpus_id else []
+            return [find(session, StoredModel, request.model_id), *real]
+    if len(set(request.corpus_ids)) < len(request.corpus_ids):
+        raise InputError("corpus_ids: a corpus is named twice")
+    return [find(session, StoredCorpus, id) for id in request.corpus_ids]

@@ -1,0 +1,96 @@
+"""Each kind of evaluation as a job."""
+
+import io
+
+from sqlalchemy.orm import Session
+
+from cantilena import evaluation
+from cantilena.documents import Document
+from cantilena.errors import InputError
+from cantilena.melody import Melody
+from cantilena.progress import Progress, portion
+from cantilena.recognition import surprise_csv
+from cantilena.server.corpora.service import melodies_of
+from cantilena.server.corpora.tables import StoredCorpus
+from cantilena.server.db import find
+from cantilena.server.evaluations import schemas
+from cantilena.server.evaluations.tables import Evaluation, SurpriseChunk
+from cantilena.server.jobs.service import results_of_parts, task
+from cantilena.server.models.styles import style_of
+from cantilena.server.models.tables import StoredModel
+
+
+@task
+def evaluate(session: Session, progress: Progress, evaluation_id: str) -> None:
+    """Work out an evaluation's result. A sweep's cells have been done by then."""
+    row = find(session, Evaluation, evaluation_id)
+    result: Document
+    match request := schemas.EvaluationSummary.of(row).request:
+        case schemas.RecognitionRequest():
+            result = evaluation.evaluate_recognition(
+                _styles(session, request.corpus_ids),
+                request.recipe(),
+                progress=progress,
+                **request.folding(),
+            )
+        case schemas.SweepRequest():
+            result = sweep = evaluation.Sweep.parse({"cells": results_of_parts(session, row)})
+            if len({cell.melodies for cell in sweep.cells}) > 1:
+                raise InputError("a corpus was changed during the sweep; run it again")
+        case schemas.PredictionRequest():
+            result = _predict(session, progress, row, request)
+        case schemas.GenerationRequest():
+            result = _generate(session, progress, request)
+    row.result, row.ready = result.model_dump(mode="json"), True
+
+
+@task
+def sweep_cell(session: Session, progress: Progress, evaluation_id: str, number: int) -> Document:
+    """Cross-validate one cell of a sweep."""
+    request = schemas.SweepRequest.parse(find(session, Evaluation, evaluation_id).request)
+    return evaluation.sweep(
+        _styles(session, request.corpus_ids),
+        [request.cells()[number]],
+        nested=request.nested,
+        progress=progress,
+        **request.folding(),
+    ).cells[0]
+
+
+def _styles(session: Session, corpus_ids: list[str]) -> dict[str, list[Melody]]:
+    styles: dict[str, list[Melody]] = {}
+    for number, corpus in enumerate((find(session, StoredCorpus, id) for id in corpus_ids), 1):
+        name = corpus.name
+        while name in styles:
+            name += f" ({number})"
+        styles[name] = melodies_of(session, corpus)
+    return styles
+
+
+def _predict(
+    session: Session, progress: Progress, row: Evaluation, request: schemas.PredictionRequest
+) -> Document:
+    melodies = melodies_of(session, find(session, StoredCorpus, request.corpus_id))
+    recipe, share = request.recipe(), 0.45 if request.surprise else 1
+    result = evaluation.evaluate_prediction(
+        melodies, recipe, progress=portion(progress, 0, share), **request.folding()
+    )
+    if request.surprise:
+        notes = evaluation.cross_validated_surprise(
+            melodies, recipe, progress=portion(progress, share, 1), **request.folding()
+        )
+        SurpriseChunk.write(session, [(row.id, io.BytesIO(surprise_csv(notes)))])
+    return result
+
+
+def _generate(session: Session, progress: Progress, request: schemas.GenerationRequest) -> Document:
+    style = style_of(session, find(session, StoredModel, request.model_id))
+    if request.corpus_id:
+        real = melodies_of(session, find(session, StoredCorpus, request.corpus_id))
+    else:
+        learned, real = evaluation.split_by_tune(style.melodies, seed=request.seed)
+        style = style.recipe.train(learned, style.name, portion(progress, 0, 0.2))
+        progress = portion(progress, 0.2, 1)
+    return evaluation.evaluate_generation(
+        style, real, count=request.count, seed=request.seed, progress=progress
+    )

@@ -1,0 +1,100 @@
+"""Composing, and the history of what was composed."""
+
+from fastapi import Response
+
+from cantilena import generation
+from cantilena.server.db import find, lock
+from cantilena.server.generations.schemas import (
+    ComposeRequest,
+    GenerationChange,
+    Generations,
+    GenerationView,
+)
+from cantilena.server.generations.tables import Generation
+from cantilena.server.melodies.routes import MELODY_FILE, melody_file
+from cantilena.server.models.dependencies import OpenStyles
+from cantilena.server.models.tables import StoredModel
+from cantilena.server.schemas import Format
+from cantilena.server.web import HEAVY, Configured, Db, Page, Paged, api_router, deadline, paginate
+
+router = api_router("/api", "generations")
+
+
+@router.post("/models/{id}/generations", dependencies=HEAVY)
+def compose(
+    session: Db,
+    settings: Configured,
+    styles: OpenStyles,
+    id: str,
+    request: ComposeRequest | None = None,
+) -> Generations:
+    """Compose melodies, and add them to the history."""
+    request = request or ComposeRequest()
+    model = find(session, StoredModel, id)
+    compositions = generation.compose(
+        styles.get(session, model),
+        request.controls(),
+        request.count,
+        request.seed,
+        progress=deadline(settings.request_seconds),
+    )
+    rows = [
+        Generation(
+            name=one.melody.title or model.name,
+            model_id=model.id,
+            model_name=model.name,
+            seed=one.seed,
+            controls=one.controls.model_dump(mode="json"),
+            borrowed=one.borrowed.model_dump(mode="json"),
+            melody=one.melody,
+            favourite=False,
+        )
+        for one in compositions
+    ]
+    session.add_all(rows)
+    return Generations(melodies=list(map(GenerationView.of_row, rows)))
+
+
+@router.get("/generations")
+def list_generations(
+    session: Db, window: Paged, model_id: str | None = None, favourite: bool | None = None
+) -> Page[GenerationView]:
+    """The history, newest first."""
+    wanted = {"model_id": model_id, "favourite": favourite}
+    query = Generation.newest_first().filter_by(
+        **{name: value for name, value in wanted.items() if value is not None}
+    )
+    return paginate(session, query, window, GenerationView.of_row)
+
+
+@router.get("/models/{id}/generations")
+def list_model_generations(session: Db, window: Paged, id: str) -> Page[GenerationView]:
+    """The history of one model, newest first."""
+    return list_generations(session, window, find(session, StoredModel, id).id)
+
+
+@router.get("/generations/{id}")
+def get_generation(session: Db, id: str) -> GenerationView:
+    """A composed melody, with the seed and controls that give it again."""
+    return GenerationView.of_row(find(session, Generation, id))
+
+
+@router.patch("/generations/{id}")
+def change_generation(session: Db, id: str, change: GenerationChange) -> GenerationView:
+    """Rename a melody, or mark it as a favourite."""
+    row = lock(session, Generation, id)
+    for name, value in change.model_dump(exclude_none=True).items():
+        setattr(row, name, value)
+    return GenerationView.of_row(row)
+
+
+@router.delete("/generations/{id}", status_code=204)
+def delete_generation(session: Db, id: str) -> None:
+    """Delete a melody from the history. Nothing else goes with it."""
+    session.delete(lock(session, Generation, id))
+
+
+@router.get("/generations/{id}/download", **MELODY_FILE)
+def download_generation(session: Db, id: str, format: Format = "midi") -> Response:
+    """A composed melody as a file."""
+    return melody_file(find(session, Generation, id).titled, format)

@@ -1,0 +1,1 @@
+"""Melodies on their own: read, drawn and written, with nothing stored."""

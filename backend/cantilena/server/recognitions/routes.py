@@ -1,0 +1,57 @@
+"""Recognition and surprise. Nothing is stored."""
+
+from typing import Annotated
+
+from fastapi import File, Response
+
+from cantilena import recognition
+from cantilena.server.db import find
+from cantilena.server.melodies.routes import MAX_REPLY_NOTES, check_size
+from cantilena.server.models.dependencies import OpenStyles
+from cantilena.server.models.tables import StoredModel
+from cantilena.server.recognitions.schemas import (
+    RecognitionForm,
+    Recognitions,
+    SurpriseForm,
+    Surprises,
+)
+from cantilena.server.recognitions.service import gather
+from cantilena.server.web import HEAVY, Configured, Db, api_router, deadline, download, file_reply
+
+router = api_router("/api", "recognitions")
+
+MAX_DISTRIBUTION_NOTES = 25_000
+
+
+@router.post("/recognitions", dependencies=HEAVY)
+def recognize(
+    session: Db, settings: Configured, styles: OpenStyles, form: Annotated[RecognitionForm, File()]
+) -> Recognitions:
+    """Say which model's style each melody is in. A `style` is a model's name."""
+    chosen = [styles.get(session, find(session, StoredModel, id)) for id in form.model_ids]
+    progress = deadline(settings.request_seconds)
+    reading = gather(session, form, progress)
+    results = recognition.recognize(reading.melodies, chosen, progress=progress)
+    return Recognitions(results=results, problems=reading.problems)
+
+
+@router.post("/surprises", dependencies=HEAVY)
+def measure_surprise(
+    session: Db, settings: Configured, styles: OpenStyles, form: Annotated[SurpriseForm, File()]
+) -> Surprises:
+    """Give each note's information content and entropy under a model."""
+    style = styles.get(session, find(session, StoredModel, form.model_id))
+    progress = deadline(settings.request_seconds)
+    reading = gather(session, form, progress)
+    check_size(reading.melodies, MAX_DISTRIBUTION_NOTES if form.distribution else MAX_REPLY_NOTES)
+    results = recognition.surprise(reading.melodies, style, form.distribution, progress=progress)
+    return Surprises(results=results, problems=reading.problems)
+
+
+@router.post("/surprises/csv", dependencies=HEAVY, **file_reply("text/csv"))
+def download_surprise(
+    session: Db, settings: Configured, styles: OpenStyles, form: Annotated[SurpriseForm, File()]
+) -> Response:
+    """The same as a table, with IDyOM's column names."""
+    results = measure_surprise(session, settings, styles, form).results
+    return download(recognition.surprise_csv(results), "surprise.csv", "text/csv")

@@ -1,0 +1,42 @@
+"""Gathering the melodies that a question is about."""
+
+from pydantic_core import from_json
+from sqlalchemy.orm import Session
+
+from cantilena import formats
+from cantilena.errors import InputError
+from cantilena.melody import Melody
+from cantilena.progress import Progress
+from cantilena.server.corpora.service import melodies_of, require_melodies
+from cantilena.server.corpora.tables import StoredCorpus, StoredMelody
+from cantilena.server.db import find
+from cantilena.server.generations.tables import Generation
+from cantilena.server.recognitions.schemas import MelodiesForm
+from cantilena.server.schemas import MelodyInput
+
+
+def gather(session: Session, form: MelodiesForm, progress: Progress) -> formats.Reading:
+    """Every melody that the form gives. It is an error if there is none."""
+    reading = formats.read_files(form.named_files, form.options, progress)
+    if form.abc:
+        reading.melodies.append(formats.read_abc(form.abc))
+    reading.melodies += map(_from_json, form.melodies)
+    reading.melodies += (_stored(session, id) for id in form.melody_ids)
+    if form.corpus_id:
+        reading.melodies += melodies_of(session, find(session, StoredCorpus, form.corpus_id))
+    if not reading.melodies and not reading.problems:
+        raise InputError("files: give files, abc, melodies, melody_ids or a corpus_id")
+    require_melodies(reading)
+    return reading
+
+
+def _from_json(text: str) -> Melody:
+    try:
+        return MelodyInput.parse(from_json(text)).melody()
+    except ValueError as error:
+        raise InputError(f"melodies: {error}") from None
+
+
+def _stored(session: Session, id: str) -> Melody:
+    composed = session.get(Generation, id)
+    return composed.titled if composed else find(session, StoredMelody, id).melody
