@@ -21,29 +21,35 @@ for _step, _cost in ((3, 5.0), (4, 5.0), (8, 2.5), (6, 1.8), (12, 0.9), (24, 0.0
 
 
 def track_beats(seconds: FloatArray) -> tuple[IntArray, FloatArray]:
-    """For onsets in order: each one's time in ticks from the first, and the seconds in its beat."""
+    """For onsets in order: each one's time in ticks, and the seconds in its beat."""
     is_new = np.diff(seconds, prepend=-np.inf) > _CHORD_SECONDS
     chords = np.cumsum(is_new) - 1
-    tempo_costs = 0.3 * np.log(_PERIODS / _USUAL_PERIOD) ** 2
+    tempo_costs = 0.8 * np.log(_PERIODS / _USUAL_PERIOD) ** 2
     values, tempos = _viterbi(np.diff(seconds[is_new]), _PERIODS, tempo_costs, _PLACE_COSTS)
-    return np.cumsum(values)[chords] * (QUARTER // _PLACES), _PERIODS[tempos][chords]
+    # Half or twice the tempo fits as well, so take the one nearest to a walking pace.
+    scale = 2 ** np.rint(np.log2(np.median(_PERIODS[tempos]) / _USUAL_PERIOD))
+    onsets = np.cumsum(values) * int(QUARTER // _PLACES * scale)
+    return onsets[chords], _PERIODS[tempos][chords] / scale
 
 
 @kernel
 def _viterbi(
     gaps: FloatArray, periods: FloatArray, tempo_costs: FloatArray, place_costs: FloatArray
 ) -> tuple[IntArray, IntArray]:
-    """The likeliest value, in places, of the gap before each onset, and the tempo there."""
+    """The likeliest value, in places, of the gap before each onset, and the tempo there.
+
+    The first gap is from the beat before the first onset.
+    """
     tempos, places = len(periods), len(place_costs)
     costs = np.empty((tempos, places))
     for tempo in range(tempos):
         for place in range(places):
-            costs[tempo, place] = tempo_costs[tempo] + (0.0 if place == 0 else np.inf)
+            costs[tempo, place] = tempo_costs[tempo] + place_costs[place]
     came_tempo = np.zeros((len(gaps), tempos, places), np.uint8)
     came_value = np.zeros((len(gaps), tempos, places), np.uint16)
     for step in range(len(gaps)):
         gap = min(gaps[step], 30.0)
-        spread = 0.02 + 0.09 * gap
+        spread = 0.015 + 0.08 * gap
         ahead = np.full((tempos, places), np.inf)
         for tempo in range(tempos):
             ideal = gap / periods[tempo] * places
@@ -60,6 +66,8 @@ def _viterbi(
                     landing = (place + value) % places
                     error = (value - ideal) * periods[tempo] / places / spread
                     cost = best + tempo_costs[tempo] + place_costs[landing] + 0.5 * error * error
+                    if step and value != came_value[step - 1, before, place]:
+                        cost += 0.5  # runs of one value are common
                     if value > 12 and place % 6:  # long notes start on plain places
                         cost += 2.0
                     if cost < ahead[tempo, landing]:
@@ -72,5 +80,5 @@ def _viterbi(
     for step in range(len(gaps), 0, -1):
         values[step], chosen[step] = came_value[step - 1, tempo, place], tempo
         tempo, place = int(came_tempo[step - 1, tempo, place]), (place - values[step]) % places
-    chosen[0] = tempo
+    values[0], chosen[0] = place, tempo
     return values, chosen

@@ -68,7 +68,7 @@ def _line(part: Part, score: Score, remarks: list[str]) -> tuple[Notes, Score]:
         line = top_line(part.notes)
     if hidden := len(part.notes.pitches) - len(line.pitches):
         remarks.append(f"Kept the top line, leaving out {counted(hidden, 'other note')}.")
-    remarks += [f"Left out {counted(count, kind)}." for kind, count in (+part.dropped).items()]
+    remarks += [f"Left out {counted(count, kind)}." for kind, count in part.dropped.items()]
     return line, score
 
 

@@ -2,28 +2,37 @@
 
 import numpy as np
 
+from cantilena.arrays import IntArray
 from cantilena.formats.score import Notes
 
+_STRAY_OVERLAPS = 0.05
 
-def top_line(notes: Notes, *, legato: bool = False) -> Notes:
+
+def top_line(notes: Notes, *, played: bool = False) -> Notes:
     """The highest note at each onset, unless a higher one is still held.
 
-    A note that is kept cuts short the one before it. In playing, notes overlap, so with `legato`
-    a held note hides only one that it covers for more than half of its length.
+    A note that is kept cuts short the one before it. Notes overlap when `played`, so there a held
+    note hides only one that it mostly covers, and a line with a few such notes keeps them all.
     """
-    if (notes.onsets[1:] >= notes.ends[:-1]).all() and (notes.ends > notes.onsets).all():
+    if (notes.onsets[1:] >= notes.ends[:-1]).all():
         return notes
     notes = notes.take(np.lexsort((-notes.ends, -notes.pitches, notes.onsets)))
-    tops = np.flatnonzero(np.diff(notes.onsets, prepend=-1))
-    fermatas = np.logical_or.reduceat(notes.fermatas, tops)  # a chord's fermata is on any note
-    notes = notes.take(tops)._replace(fermatas=fermatas)
-    exposed_by = (notes.onsets + notes.ends) // 2 if legato else notes.onsets
-    kept: list[int] = []
+    starts = np.flatnonzero(np.diff(notes.onsets, prepend=-1))
+    fermatas = np.logical_or.reduceat(notes.fermatas, starts)  # a chord's can be on any note
+    line = notes.take(starts)._replace(fermatas=fermatas)
+    heard = _heard(line, (line.onsets + line.ends) // 2 if played else line.onsets)
+    if not played or len(heard) < (1 - _STRAY_OVERLAPS) * len(notes.pitches):
+        line = line.take(np.array(heard))
+    return line._replace(ends=np.minimum(line.ends, np.append(line.onsets[1:], line.ends[-1])))
+
+
+def _heard(line: Notes, times: IntArray) -> list[int]:
+    """The rows of the notes that have no higher note held over them at their given times."""
+    heard = []
     held_pitch = held_until = 0
-    rows = zip(notes.pitches.tolist(), exposed_by.tolist(), notes.ends.tolist(), strict=True)
+    rows = zip(line.pitches.tolist(), times.tolist(), line.ends.tolist(), strict=True)
     for row, (pitch, time, end) in enumerate(rows):
         if pitch >= held_pitch or time >= held_until:
-            kept.append(row)
+            heard.append(row)
             held_pitch, held_until = pitch, end
-    line = notes.take(np.array(kept))
-    return line._replace(ends=np.minimum(line.ends, np.append(line.onsets[1:], line.ends[-1])))
+    return heard

@@ -13,6 +13,9 @@ from cantilena.formats import limits
 from cantilena.melody import MAX_QUARTERS, PITCHES, QUARTER, Key, Metre
 
 LATEST = MAX_QUARTERS * QUARTER
+DEFAULT_BPM = 120
+"""The tempo of a MIDI file that states none."""
+SEMITONES = {"c": 0, "d": 2, "e": 4, "f": 5, "g": 7, "a": 9, "b": 11}
 
 
 class NotMusicError(InputError):
@@ -116,7 +119,7 @@ class Staff:
         self.syllables = 0
         self.dropped: Counter[str] = Counter()
         self.rows: list[list[int]] = []
-        self._ties: dict[tuple[int, int], list[int]] = {}
+        self._ties: dict[tuple[int, int], list[list[int]]] = {}
 
     def add(
         self, pitch: int, onset: int, end: int, *, tied: bool = False, fermata: bool = False
@@ -125,15 +128,15 @@ class Staff:
         if end <= onset or not 0 <= pitch < PITCHES:
             self.dropped["unplayable note"] += 1
             return
-        row = self._ties.pop((pitch, onset), None)
-        if row:
+        if waiting := self._ties.get((pitch, onset)):  # several, where voices are in unison
+            row = waiting.pop()
             row[2:] = end, row[3] or fermata
         else:
             row = [pitch, onset, end, fermata]
             self.rows.append(row)
             limits.check("score_notes", len(self.rows))
         if tied:
-            self._ties[pitch, end] = row
+            self._ties.setdefault((pitch, end), []).append(row)
 
     def part(self, *, inner: bool = False) -> Part:
         """The finished part, of a staff that has notes."""
@@ -157,6 +160,3 @@ def key_of(fifths: int) -> Key:
 def tempo_of(quarters_per_minute: float) -> float | None:
     """A tempo, or None for one that nobody could play."""
     return round(quarters_per_minute, 2) if 10 <= quarters_per_minute <= 1000 else None
-
-
-SEMITONES = {"c": 0, "d": 2, "e": 4, "f": 5, "g": 7, "a": 9, "b": 11}

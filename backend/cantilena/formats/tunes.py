@@ -9,8 +9,8 @@ from cantilena.errors import InputError
 from cantilena.formats.score import Part
 
 _NAMES = (
-    (3.0, r"melod|\btune\b|\btheme\b|\bair\b"),
-    (2.0, r"sopr|\bcant(us|o)\b|superius|\btreble\b|discant|^s\.?( ?[1i])?$"),
+    (4.0, r"melod|\btune\b|\btheme\b|\bair\b"),
+    (3.0, r"sopr|\bcant(us|o)\b|superius|\btreble\b|discant|^s\.?( ?[1i])?$"),
     (1.0, r"\blead\b|\bsolo|vocal|\bvo(ice|ix|ce|z|x)\b(?! \d)|gesang|singstimme|\bsing|\bchant\b"),
     (-2.0, r"\bbass|\bbajo|accomp|chord(?<!harpsichord)|\bbacking|\bharmony|\bpad\b|\bdrone"),
     (-2.0, r"\bleft\b|\bl\.?h\b|continuo|percussion|timpani|effects|descant"),

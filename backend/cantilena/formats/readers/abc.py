@@ -14,11 +14,12 @@ from cantilena.formats.text import counted, decode, label
 from cantilena.progress import Progress
 
 _TUNE = re.compile(r"^(?=[ \t]*X[ \t]*:)", re.MULTILINE)
-_FIELD = re.compile(r"([A-Za-z+])[ \t]?:(?![|:])(.*)")
+_FIELD = re.compile(r"(?![A-Ha-gz] ?:[|:])([A-Za-z+])[ \t]?:(.*)")
 _COMMENT = re.compile(r"(?<!\\)%.*")
 _SHARED = re.compile(r"^(?:[LMU]:|(?:I:|%%)propagate).{0,80}", re.MULTILINE)
 _QUOTED = re.compile(r'"[^"]*"|![^!]*!|\[[A-Za-z]:[^\]]*\]')
 _PROSE = re.compile(r"[h-tw]{2}|[a-z][ilnorst][a-z]*\b|\b[A-Z][ilnorst]")
+_ENDING = r"[0-9][0-9,-]*+"
 _SYMBOL = re.compile(
     "|".join(
         f"(?P<{name}>{pattern})"
@@ -26,7 +27,7 @@ _SYMBOL = re.compile(
             "note": re.sub(r"\((?!\?)", "(?:", NOTE.pattern),
             "space": r'[\s`$\\*]++|"[^"]*+"?|y[0-9]*+',
             "field": r"\[[A-Za-z]:[^\]\[]*+\]",
-            "bar": r"(?:\[?:*+\|[|:]*+\]?:*+|::++|(?=\[[0-9]))(?: *\[(?=[0-9]))?(?:[0-9][0-9,-]*+)?",
+            "bar": rf"(?:\[?:*+\|[|:]*+\]?:*+|::++)(?: *+\[?{_ENDING})?|\[{_ENDING}",
             "chord": rf"\[[^\]\[|]*+\]{LENGTH}",
             "rest": rf"[zxZX]{LENGTH}",
             "grace": r"\{[^{}]*+\}",
@@ -209,7 +210,7 @@ class _Tune:
         elif kind == "rest":
             voice.rest(text[0], text[1:])
         elif kind == "grace":
-            voice.staff.dropped["grace note"] += len(NOTE.findall(text))
+            voice.staff.dropped.update("grace note" for _ in NOTE.finditer(text))
         elif kind == "decoration":
             if re.fullmatch(r"\+[A-G^_=][A-Ga-g^_=,'0-9/ ]+\+", text):  # a chord, before ABC 1.6
                 voice.notes(text)

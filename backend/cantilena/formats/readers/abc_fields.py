@@ -16,9 +16,7 @@ _WHOLE = 4 * QUARTER
 _SHARPS = "fcgdaeb"
 _MODES: dict[str, Mode] = {"m": "minor", "aeo": "minor", "ion": "major"}
 _MODES |= {mode[:3]: mode for mode in MODES}
-_TONIC = re.compile(
-    r"([A-Ga-g])([#b♯♭]?) ?(m\b|(?:maj|min|ion|aeo|mix|dor|phr|lyd|loc)[a-z]*|\b|(?<=\W))", re.I
-)
+_TONIC = re.compile(r"(?!bass|bari|alto|clef|exp)([a-g])([#b♯♭]?) ?([a-z]*)")
 _FRACTION = re.compile(r"([0-9]{1,4}) */ *([1-9][0-9]{0,3})")
 _MARKS = {"`": "\u0300", "'": "\u0301", "^": "\u0302", "~": "\u0303", '"': "\u0308", "c": "\u0327"}
 _MARKS |= {"v": "\u030c", "H": "\u030b", "u": "\u0306"}
@@ -65,10 +63,10 @@ class Setting:
         signature = None
         if text.lower().startswith("hp"):  # Highland pipes
             signature = Signature(Key(2, "mixolydian"))
-        elif found := _TONIC.match(text):
-            mode = _MODES.get(found[3].lower()[:3], "major")
+        elif found := _TONIC.match(text.lower()):
+            mode = _MODES.get(found[3][:3], "major")
             sharp = {"#": 7, "♯": 7, "": 0}.get(found[2], -7)
-            fifths = _SHARPS.index(found[1].lower()) + sharp - MODES.index(mode)
+            fifths = _SHARPS.index(found[1]) + sharp - MODES.index(mode)
             self.sharps = _signature(fifths)
             signature = Signature(Key(key_of(fifths).fifths, mode))
         if "exp" in text.split() or text.lower().startswith("none"):

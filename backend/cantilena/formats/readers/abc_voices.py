@@ -95,7 +95,7 @@ class Voice:
             self.flush()
             self._time = self._bar_end
         self._bar_start = self.time()
-        self._accidentals = {}
+        self._accidentals, self.fermata = {}, False
         return self.time()
 
     def overlay(self) -> None:

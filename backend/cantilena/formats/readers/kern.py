@@ -97,6 +97,8 @@ class _Reader:
 
     def finish(self) -> Score:
         score = self.score
+        if self.spines:
+            score.remarks.append("It has no closing *-, so it may be truncated.")
         score.parts = [staff.part() for staff in reversed(self.staves) if staff.rows]
         for time in sorted({*self.fifths, *self.tonics}):
             score.keys[time] = _signature(self.fifths.get(time), self.tonics.get(time))
@@ -105,30 +107,27 @@ class _Reader:
         score.find_pickup()
         return score
 
-    def _advance(self) -> int:
-        """The time of this line: when the first of the notes above it stops."""
-        times = (spine.time for spine in self.spines if spine.staff and spine.time > self.now)
-        return min(times, default=self.now)
-
     def _notes(self, tokens: list[str]) -> None:
-        step = True
+        lengths = []
         for spine, token in zip(self.spines, tokens, strict=True):
-            if token == ".":
-                continue
-            if spine.sings:
+            if spine.sings and token != ".":
                 spine.sings.syllables += 1
-            elif staff := spine.staff:
+            elif spine.staff and token != ".":
                 chord = _chord(token)
                 for note in chord:
-                    if note.length == 0:
-                        step = False
-                        staff.dropped["grace note"] += note.pitch is not None
-                    elif note.pitch is not None:
-                        end = self.now + note.length
-                        staff.add(note.pitch, self.now, end, tied=note.tied, fermata=note.fermata)
+                    self._note(spine.staff, note)
                 spine.time = self.now + chord[0].length
-        if step or not any(spine.staff and spine.time <= self.now for spine in self.spines):
-            self.now = self._advance()
+                lengths.append(chord[0].length)
+        # The next line comes when the first note stops. A line of grace notes takes no time.
+        if any(lengths):
+            self.now = min(spine.time for spine in self.spines if spine.time > self.now)
+
+    def _note(self, staff: Staff, note: "_Note") -> None:
+        if note.pitch is not None and note.length:
+            end = self.now + note.length
+            staff.add(note.pitch, self.now, end, tied=note.tied, fermata=note.fermata)
+        elif note.pitch is not None:
+            staff.dropped["grace note"] += 1
 
     def _bar_line(self, token: str) -> None:
         self.score.bar_lines.append(self.now)

@@ -11,6 +11,7 @@ from cantilena.arrays import IntArray
 from cantilena.errors import InputError
 from cantilena.formats.readers.midi_events import Meta, MidiFile, Track, parse
 from cantilena.formats.score import (
+    DEFAULT_BPM,
     LATEST,
     Notes,
     Part,
@@ -26,7 +27,6 @@ from cantilena.melody import QUARTER, Key
 _DRUM_CHANNEL = 9
 _DRUM_NAME = re.compile(r"\b(drums?|drum ?(kit|set)|percussion)\b", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"(untitled|(control|tempo|conductor)? ?track|seq\w*)?[ \d-]*", re.I)
-_DEFAULT_BPM = 120
 # General MIDI's programs, in eights.
 _FAMILIES = (
     *("Piano", "Tuned percussion", "Organ", "Guitar", "Bass", "Strings", "Ensemble", "Brass"),
@@ -48,13 +48,13 @@ def read(data: bytes) -> Score:
     """Each channel of each track is a part. Times are left as played."""
     file = parse(data)
     if file.damaged and not any(track.notes for track in file.tracks):
-        raise InputError("the MIDI file is truncated or damaged before its first note")
+        raise InputError("the MIDI file is damaged before its first note")
     metas: dict[int, list[Meta]] = defaultdict(list)
     for meta in sorted(meta for track in file.tracks for meta in track.metas if meta.data):
         metas[meta.kind].append(meta)
     tempos = [int.from_bytes(meta.data[:3]) for meta in metas[_Kind.TEMPO]]
     tempo_bpm = tempo_of(60e6 / tempos[0]) if tempos and tempos[0] else None
-    scale = QUARTER / _ticks_per_quarter(file.division, tempo_bpm or _DEFAULT_BPM)
+    scale = QUARTER / _ticks_per_quarter(file.division, tempo_bpm or DEFAULT_BPM)
     score = Score(
         title=_title(file, metas[_Kind.TEXT]),
         tempo_bpm=tempo_bpm,
@@ -62,7 +62,7 @@ def read(data: bytes) -> Score:
         has_beats=file.division > 0 or tempo_bpm is not None,
     )
     if file.damaged:
-        raise InputError("the MIDI file is truncated or damaged part of the way through")
+        score.remarks.append("The file is damaged; read what was sound.")
     _add_parts(score, file, metas, scale)
     _add_signatures(score, metas, scale)
     return score

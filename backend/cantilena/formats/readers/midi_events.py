@@ -35,7 +35,6 @@ class Track:
 class MidiFile(NamedTuple):
     """`division` is the ticks in a quarter note or, if negative, a SMPTE frame rate and size."""
 
-    kind: int
     division: int
     tracks: list[Track]
     damaged: bool
@@ -48,7 +47,7 @@ def parse(data: bytes) -> MidiFile:
         raise InputError("it is not a MIDI file: it has no MThd header")
     if len(data) < start + 14:
         raise InputError("the MIDI file is truncated: it ends inside its header")
-    kind, promised, division = struct.unpack_from(">HHh", data, start + 8)
+    promised, division = struct.unpack_from(">Hh", data, start + 10)
     tracks: list[Track] = []
     notes = 0
     position = start + 14
@@ -56,14 +55,17 @@ def parse(data: bytes) -> MidiFile:
     while 0 <= (position := data.find(b"MTrk", position)) <= len(data) - 8:
         end = position + 8 + int.from_bytes(data[position + 4 : position + 8])
         track, used = _track(data[position + 8 : end])
-        track.damaged |= end > len(data) and not data.endswith(_ENDING, 0, position + 8 + used)
+        if end > len(data) and not data.endswith(_ENDING, 0, position + 8 + used):
+            raise InputError(f"the MIDI file is truncated: it ends inside track {len(tracks) + 1}")
         tracks.append(track)
         notes += sum(map(len, track.notes.values()))
         limits.check("parts", len(tracks))
         limits.check("score_notes", notes)
         position += 8 + used
+    if len(tracks) < promised and not data.endswith(_ENDING):
+        raise InputError(f"the MIDI file is truncated: it ends before track {len(tracks) + 1}")
     damaged = len(tracks) < promised or any(track.damaged for track in tracks)
-    return MidiFile(kind, division, tracks, damaged)
+    return MidiFile(division, tracks, damaged)
 
 
 def _track(data: bytes) -> tuple[Track, int]:

@@ -9,9 +9,10 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 from cantilena.errors import InputError
 from cantilena.formats import archives, limits
 from cantilena.formats.readers.musicxml_parts import Player
-from cantilena.formats.score import NotMusicError, Score
+from cantilena.formats.score import NotMusicError, Score, Signature
 from cantilena.formats.text import counted, decode, label
 
+_FILE_SUFFIX = re.compile(r"\.(mxl|xml|musicxml|mid|krn)$")
 _SECTION_BARS = ("light-light", "light-heavy", "heavy-light", "heavy-heavy")
 
 
@@ -47,6 +48,12 @@ def read(data: bytes) -> Score:
         if not score.parts:
             raise InputError("it has only drums, and no pitched notes")
         score.remarks.append(f"Left out {counted(drums, 'drum note')}.")
+    # Notation programs write "major" whatever the mode.
+    if root.findtext("identification/encoding/software", "Cantilena") != "Cantilena":
+        score.keys = {
+            time: Signature(key, has_mode=key.mode != "major")
+            for time, (key, _) in score.keys.items()
+        }
     score.find_pickup()
     return score
 
@@ -81,7 +88,8 @@ def _document(data: bytes) -> Element:
 def _title(root: Element) -> str:
     titles = (root.findtext("work/work-title"), root.findtext("movement-title"))
     credit = root.findtext("credit[credit-type='title']/credit-words") or ""
-    return label(": ".join(dict.fromkeys(filter(None, titles))) or credit)
+    names = (_FILE_SUFFIX.sub("", title) for title in titles if title)
+    return label(": ".join(dict.fromkeys(names)) or credit)
 
 
 def _bars_by_part(root: Element) -> dict[str | None, list[Element]]:

@@ -107,7 +107,7 @@ class Player:
             return
         pitch = (
             SEMITONES[written.findtext("step", "").strip().lower()]
-            + round(float(written.findtext("alter") or 0))
+            + int(float(written.findtext("alter") or 0))  # less any quarter tone
             + 12 * (int(written.findtext("octave", "")) + 1)
             + self._semitones
         )
