@@ -51,7 +51,7 @@ def sample_of(context):
 
 def test_table_5_gives_the_direct_suffixes():
     sample, names = sample_of("x2x1x1,y1y3y2,z1z1z1")
-    chosen = np.array(names) == "x2x1x1,y3y2,e"
+    chosen = np.array([names.index("x2x1x1,y3y2,e")])
     assert [names[one] for one in sample.with_ancestors(chosen, sample.direct)] == [
         *("e,e,e", "x1,e,e", "x1x1,e,e", "x2x1x1,e,e", "x2x1x1,y2,e", "x2x1x1,y3y2,e")
     ]

@@ -15,6 +15,7 @@ PAPER = {
     "attributes": ["pitch", "duration", "key-signature"],
     "memory": 4,
     "cross_memory": 4,
+    "own_first": False,
     "independent": True,
     "negligible": None,
     "evidence": None,
@@ -28,16 +29,18 @@ class MpsgParameters(Document):
     preset: Literal["default", "paper"] = "default"
     """The paper's preset changes the defaults of the others to its own."""
     attributes: Annotated[list[str], Field(min_length=1, max_length=12)] = [
+        "duration+beat-strength",
         "duration+rest+fermata",
-        "position-in-bar",
-        "interval",
+        "scale-degree",
         "pitch",
     ]
     """Viewpoints or links of them. Each has a graph; those of rhythm are drawn before pitch."""
-    memory: Annotated[int, Field(ge=1, le=32)] = 4
+    memory: Annotated[int, Field(ge=1, le=32)] = 6
     """L: the most notes that an attribute remembers of itself."""
     cross_memory: Annotated[int, Field(ge=0, le=32)] = 1
     """The most notes that it remembers of each other attribute."""
+    own_first: bool = True
+    """Whether each graph expands its own attribute first, rather than in the order of the list."""
     independent: bool = False
     """Draw as the paper does: no attribute sees those that are already drawn for the note."""
     epsilon: Annotated[float, Field(ge=1e-6, lt=1)] = 0.1
@@ -48,8 +51,8 @@ class MpsgParameters(Document):
     """A state with a lower probability is never a node. If null, it follows from ε and q."""
     evidence: Annotated[float, Field(ge=0, le=1e6)] | None = 2
     """The bits of evidence that a longer state needs in order to stay. If null, none."""
-    shrinkage: Annotated[float, Field(ge=0, le=1e6)] = 1
-    """How strongly a node's distribution is drawn towards its parents'."""
+    shrinkage: Annotated[float, Field(ge=0, le=1e6)] = 32
+    """How many observations a node's distribution borrows from its parents'."""
 
     @model_validator(mode="before")
     @classmethod

@@ -31,8 +31,8 @@ class View:
         """The view of the graph that predicts one attribute."""
         turns = [(DRAWING_ORDER.index(one.link.reads), at) for at, one in enumerate(attributes)]
         seen = [at for at in range(len(attributes)) if at == target or parameters.cross_memory]
-        if parameters.cross_memory < parameters.memory:
-            seen.sort(key=lambda at: at == target)
+        if parameters.own_first:
+            seen.sort(key=lambda at: at != target)
         return cls(
             tuple(seen),
             tuple(int(parameters.independent or turns[at] >= turns[target]) for at in seen),

@@ -15,8 +15,6 @@ from cantilena.models.mpsg.states import Layout, Symbols
 from cantilena.models.mpsg.trimming import Sameness, compute_nodes
 from cantilena.progress import Progress, portion, silent
 
-CONCENTRATION = 4.0
-
 
 @dataclass(frozen=True)
 class Thresholds:
@@ -31,9 +29,7 @@ class Thresholds:
     evidence: float | None = None
     """Distributions are also the same unless this many bits of evidence say that they differ."""
     shrinkage: float = 0
-    """How strongly a node's distribution is drawn towards its parents'."""
-    discount: float = 0
-    concentration: float = 4.0
+    """How many observations a node borrows from its parents."""
 
     @classmethod
     def of_paper(cls, epsilon: float, states: int, memory: int, alphabets: Sequence[int]) -> Self:
@@ -50,7 +46,9 @@ class Thresholds:
         """The test by which A1 trims."""
         evidence = -inf if self.evidence is None else self.evidence * log(2)
         least = (1 + self.tolerance) * self.floor
-        return Sameness(float(least), 1 + 3.0 * self.tolerance, evidence, self.concentration)
+        return Sameness(
+            float(least), 1 + 3.0 * self.tolerance, evidence, float(max(1, self.shrinkage))
+        )
 
 
 def learn(
@@ -66,10 +64,10 @@ def learn(
     least = max(1, ceil(thresholds.negligible * len(targets)))
     sample = Sample.of(layout, contexts, targets, least, portion(progress, 0, 0.4))
     in_n = compute_nodes(sample, thresholds.sameness, portion(progress, 0.4, 0.7))
-    nodes = sample.with_ancestors(in_n, sample.direct)
+    nodes = sample.with_ancestors(np.flatnonzero(in_n), sample.direct)
     states, direct = sample.rows(nodes), nodes.searchsorted(sample.direct[nodes])
     edges = connect_nodes(states, direct, in_n[nodes], portion(progress, 0.7, 0.9))
     gamma = next_symbol_probabilities(
-        sample, nodes, alphabet, thresholds.floor, thresholds.shrinkage, thresholds.discount
+        sample, nodes, alphabet, thresholds.floor, thresholds.shrinkage
     )
     return SuffixGraph(layout, states, gamma, *edges)

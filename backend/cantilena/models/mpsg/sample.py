@@ -114,10 +114,10 @@ class Sample:
             rows[here, column] = self.symbols[states[here]]
         return rows
 
-    def with_ancestors(self, chosen: BoolArray, parents: Int32Array) -> IntArray:
+    def with_ancestors(self, states: IntArray, parents: Int32Array) -> IntArray:
         """Some states, E, and all that can be reached from them through `parents`, in order."""
-        reached, latest = chosen.copy(), np.flatnonzero(chosen)
-        reached[0] = True
+        reached, latest = np.zeros(len(parents), np.bool_), states
+        reached[0] = reached[states] = True
         while len(latest):
             above = np.zeros_like(reached)
             above[parents[latest].clip(min=0)] = True
