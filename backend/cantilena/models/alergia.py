@@ -1,9 +1,9 @@
 """ALERGIA: merging the states of a prefix tree that behave alike, after Carrasco and Oncina."""
 
-import heapq
-from typing import NamedTuple
+import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cantilena.arrays import Int32Array, IntArray
 from cantilena.compiled import kernel
@@ -13,21 +13,13 @@ from cantilena.progress import Progress, silent
 _NONE = -1
 
 
-class _Tree(NamedTuple):
-    """The prefix tree, as merging turns it into a graph.
-
-    Edge `e` is the one that first entered node `e`. A node's edges are a list, in label order.
-    """
-
-    first: Int32Array
-    sibling: Int32Array
-    labels: Int32Array
-    counts: Int32Array
-    """How often each edge was taken."""
-    visits: Int32Array
-    stops: Int32Array
-    merged: Int32Array
-    """The node that each was merged into, or itself; so this is also each edge's target."""
+# The prefix tree, as merging turns it into a graph. A record is a node and the edge that first
+# entered it. A node's edges are a list in order of label, from its `first` by way of `sibling`.
+# `count` is how often the edge was taken. `merged` is the node that this one was merged into, or
+# itself, and so also the edge's target.
+_FIELDS = ("first", "sibling", "label", "count", "visits", "stops", "merged", "depth")
+_NODE = np.dtype([(name, np.int32) for name in _FIELDS])
+_Tree = NDArray[np.void]
 
 
 def alergia(
@@ -48,56 +40,62 @@ def alergia(
     alphabets apart. With `lone_start`, none is merged into the initial state.
     """
     size = len(strings.symbols) + 1
-    tree = _Tree(
-        *(np.full(size, _NONE, np.int32) for _ in range(2)),
-        *(np.zeros(size, np.int32) for _ in range(4)),
-        np.arange(size, dtype=np.int32),
-    )
+    tree = np.zeros(size, _NODE)
+    tree["first"], tree["sibling"], tree["merged"] = _NONE, _NONE, np.arange(size)
     nodes = _grow(tree, strings.symbols, strings.starts)
-    order, depths = _breadth_first(tree)
-    ranks = np.zeros(size, np.int32)
-    ranks[order] = np.arange(len(order))
+    order = _breadth_first(tree)
+    recent = np.full((min(2 ** size.bit_length(), 2**20), 3), _NONE, np.int32)
 
     confidence = float(np.sqrt(np.log(2 / a) / 2))
     states = np.full(size, _NONE, np.int32)
     kept, kept_counts = np.zeros((period, size), np.int32), [0] * period
-    pairs, found = np.zeros((size, 2), np.int32), np.zeros(size, np.int32)
-    waiting, number, settled = [0], 0, 0
-    while waiting:
-        node = int(order[heapq.heappop(waiting)])
-        phase = depths[node] % period
-        state = _first_alike(tree, kept[phase, : kept_counts[phase]], node, confidence, pairs)
-        if state == _NONE:
-            state, states[node], number = node, number, number + 1
-            if node or not lone_start:
-                kept[phase, kept_counts[phase]] = node
-                kept_counts[phase] += 1
-        exposed, merges = _settle(tree, state, node, states, pairs, found)
-        for rank in ranks[found[:exposed]].tolist():
-            heapq.heappush(waiting, rank)
-        settled += merges
-        progress(settled / len(order))
-
-    merged = tree.merged
-    while np.any(states[merged[order]] == _NONE):
-        merged = merged[merged]
-    return states[merged[nodes]]
+    pairs = np.zeros((size, 2), np.int32)
+    done = number = 0
+    while (done := _next_open(tree, states, order, done)) < len(order):
+        progress(done / len(order))
+        node = int(tree[order[done]]["merged"])
+        phase = tree[node]["depth"] % period
+        state = _first_alike(
+            tree, recent, kept[phase, : kept_counts[phase]], node, confidence, pairs
+        )
+        if state != _NONE:
+            _fold(tree, recent, state, node, pairs)
+            continue
+        states[node], number = number, number + 1
+        if node or not lone_start:
+            kept[phase, kept_counts[phase]] = node
+            kept_counts[phase] += 1
+    return states[tree["merged"][nodes]]
 
 
 @kernel
-def _link(tree: _Tree, node: int, edge: int) -> int:
-    """The node's edge with the label of `edge`, which is linked in if there is none."""
-    before, after = _NONE, tree.first[node]
-    while after != _NONE and tree.labels[after] < tree.labels[edge]:
-        before, after = after, tree.sibling[after]
-    if after != _NONE and tree.labels[after] == tree.labels[edge]:
-        return int(after)
-    tree.sibling[edge] = after
+def _child(tree: _Tree, node: int, label: int) -> int:
+    """The node's edge with a label, if it has one."""
+    edge = tree[node]["first"]
+    while edge != _NONE and tree[edge]["label"] != label:
+        edge = tree[edge]["sibling"]
+    return int(edge)
+
+
+@kernel
+def _recall(tree: _Tree, recent: Int32Array, node: int, label: int) -> int:
+    """The place in a cache of `_child`'s answer, since a busy node's list is slow to search."""
+    slot = (node * 40503 + label) & (len(recent) - 1)
+    if recent[slot, 0] != node or recent[slot, 1] != label:
+        recent[slot, 0], recent[slot, 1], recent[slot, 2] = node, label, _child(tree, node, label)
+    return slot
+
+
+@kernel
+def _link(tree: _Tree, node: int, edge: int) -> None:
+    before, after = _NONE, tree[node]["first"]
+    while after != _NONE and tree[after]["label"] < tree[edge]["label"]:
+        before, after = after, tree[after]["sibling"]
+    tree[edge]["sibling"] = after
     if before == _NONE:
-        tree.first[node] = edge
+        tree[node]["first"] = edge
     else:
-        tree.sibling[before] = edge
-    return edge
+        tree[before]["sibling"] = edge
 
 
 @kernel
@@ -105,92 +103,142 @@ def _grow(tree: _Tree, symbols: Int32Array, bounds: IntArray) -> Int32Array:
     """Build the prefix tree, and give the node that each symbol enters."""
     nodes = np.empty(len(symbols), np.int32)
     for string in range(len(bounds) - 1):
-        node = np.int64(0)
-        tree.visits[0] += 1
+        node = 0
+        tree[0]["visits"] += 1
         for position in range(bounds[string], bounds[string + 1]):
-            tree.labels[position + 1] = symbols[position]
-            nodes[position] = node = _link(tree, node, position + 1)
-            tree.counts[node] += 1
-            tree.visits[node] += 1
-        tree.stops[node] += 1
+            child = _child(tree, node, symbols[position])
+            if child == _NONE:
+                child = position + 1
+                tree[child]["label"] = symbols[position]
+                tree[child]["depth"] = tree[node]["depth"] + 1
+                _link(tree, node, child)
+            tree[child]["count"] += 1
+            tree[child]["visits"] += 1
+            nodes[position] = node = child
+        tree[node]["stops"] += 1
     return nodes
 
 
 @kernel
-def _breadth_first(tree: _Tree) -> tuple[Int32Array, Int32Array]:
-    """The nodes in the order of their prefixes, and the depth of each node."""
-    order, depths = np.zeros(len(tree.first), np.int32), np.zeros(len(tree.first), np.int32)
-    done, size = 0, 1
+def _breadth_first(tree: _Tree) -> Int32Array:
+    """The nodes in the order of their prefixes."""
+    order, done, size = np.zeros(len(tree), np.int32), 0, 1
     while done < size:
-        child = tree.first[order[done]]
+        child = tree[order[done]]["first"]
         while child != _NONE:
-            order[size], depths[child] = child, depths[order[done]] + 1
-            child, size = tree.sibling[child], size + 1
+            order[size] = child
+            child, size = tree[child]["sibling"], size + 1
         done += 1
-    return order[:size], depths
+    return order[:size]
+
+
+@kernel
+def _next_open(tree: _Tree, states: Int32Array, order: Int32Array, done: int) -> int:
+    """The next place in the order whose node is not yet part of a kept state.
+
+    Each node on the way is pointed straight at the end of its chain of merges.
+    """
+    for place in range(done, len(order)):
+        node = tree[order[place]]
+        while tree[node["merged"]]["merged"] != node["merged"]:
+            node["merged"] = tree[node["merged"]]["merged"]
+        if states[node["merged"]] == _NONE:
+            return place
+    return len(order)
 
 
 @kernel
 def _first_alike(
-    tree: _Tree, kept: Int32Array, node: int, confidence: float, pairs: Int32Array
+    tree: _Tree,
+    recent: Int32Array,
+    kept: Int32Array,
+    node: int,
+    confidence: float,
+    pairs: Int32Array,
 ) -> int:
-    """The first kept state that passes Hoeffding's test against all of a node's subtree."""
-    first, sibling, labels, counts, visits, stops, merged = tree
+    """The first kept state that is compatible with a node."""
+    path = [_heaviest(tree, node)]
+    while path[-1] != _NONE and tree[path[-1]]["visits"] > confidence**2 and len(path) < 8:
+        path.append(_heaviest(tree, path[-1]))
     for state in kept:
-        pairs[0, 0], pairs[0, 1] = state, node
-        depth, alike = 1, True
-        while depth and alike:
-            depth -= 1
-            one, two = pairs[depth, 0], pairs[depth, 1]
-            n1, n2 = visits[one], visits[two]
-            if confidence * confidence >= n2:
-                continue  # the bound is above 1, here and all the way down
-            bound = confidence * (1 / np.sqrt(n1) + 1 / np.sqrt(n2))
-            alike = abs(stops[one] / n1 - stops[two] / n2) < bound
-            left, right = first[one], first[two]
-            while alike and (left != _NONE or right != _NONE):
-                if right == _NONE or (left != _NONE and labels[left] < labels[right]):
-                    alike, left = counts[left] / n1 < bound, sibling[left]
-                elif left == _NONE or labels[right] < labels[left]:
-                    alike, right = counts[right] / n2 < bound, sibling[right]
-                else:
-                    alike = abs(counts[left] / n1 - counts[right] / n2) < bound
-                    pairs[depth, 0], pairs[depth, 1] = merged[left], right
-                    left, right, depth = sibling[left], sibling[right], depth + 1
-        if alike:
+        # Nearly every state fails on the node's commonest path, which is far quicker to test.
+        one, two, alike = state, node, True
+        for edge in path:
+            if edge == _NONE:
+                break
+            twin = recent[_recall(tree, recent, one, tree[edge]["label"]), 2]
+            count = 0 if twin == _NONE else tree[twin]["count"]
+            n1, n2 = tree[one]["visits"], tree[two]["visits"]
+            alike = abs(count / n1 - tree[edge]["count"] / n2) < _bound(confidence, n1, n2)
+            if not alike or twin == _NONE:
+                break
+            one, two = tree[twin]["merged"], edge
+        if alike and _alike(tree, state, node, confidence, pairs):
             return int(state)
     return _NONE
 
 
 @kernel
-def _settle(
-    tree: _Tree, state: int, node: int, states: Int32Array, pairs: Int32Array, found: Int32Array
-) -> tuple[int, int]:
-    """Fold a node's subtree into a kept state, or keep the node if it is that state.
+def _heaviest(tree: _Tree, node: int) -> int:
+    best = edge = tree[node]["first"]
+    while edge != _NONE:
+        best = edge if tree[edge]["count"] > tree[best]["count"] else best
+        edge = tree[edge]["sibling"]
+    return int(best)
 
-    Lists in `found` the nodes that now hang from a kept state. Gives their number, and that of
-    the nodes settled.
-    """
-    pairs[0, 0], pairs[0, 1] = state, node
-    tree.merged[node] = state
-    depth, exposed, settled = 1, 0, 0
+
+@kernel
+def _bound(confidence: float, n1: int, n2: int) -> float:
+    return confidence * (1 / math.sqrt(n1) + 1 / math.sqrt(n2))
+
+
+@kernel
+def _alike(tree: _Tree, state: int, node: int, confidence: float, pairs: Int32Array) -> bool:
+    """Hoeffding's test of every frequency, in all of a node's subtree."""
+    pairs[0, 0], pairs[0, 1], depth, alike = state, node, 1, True
+    while depth and alike:
+        depth -= 1
+        one, two = tree[pairs[depth, 0]], tree[pairs[depth, 1]]
+        n1, n2 = one["visits"], two["visits"]
+        if n2 <= confidence**2:
+            continue  # the bound is above 1, here and all the way down
+        bound = _bound(confidence, n1, n2)
+        alike = abs(one["stops"] / n1 - two["stops"] / n2) < bound
+        left, right = one["first"], two["first"]
+        while alike and (left != _NONE or right != _NONE):
+            ours, theirs = tree[left], tree[right]
+            if right == _NONE or (left != _NONE and ours["label"] < theirs["label"]):
+                alike, left = ours["count"] / n1 < bound, ours["sibling"]
+            elif left == _NONE or theirs["label"] < ours["label"]:
+                alike, right = theirs["count"] / n2 < bound, theirs["sibling"]
+            else:
+                alike = abs(ours["count"] / n1 - theirs["count"] / n2) < bound
+                pairs[depth, 0], pairs[depth, 1] = ours["merged"], right
+                left, right, depth = ours["sibling"], theirs["sibling"], depth + 1
+    return bool(alike)
+
+
+@kernel
+def _fold(tree: _Tree, recent: Int32Array, state: int, node: int, pairs: Int32Array) -> None:
+    """Merge a node into a kept state, and its subtree into whatever follows that state."""
+    pairs[0, 0], pairs[0, 1], depth = state, node, 1
     while depth:
-        depth, settled = depth - 1, settled + 1
-        one, two = np.int64(pairs[depth, 0]), np.int64(pairs[depth, 1])
-        if one != two:
-            tree.merged[two] = one
-            tree.visits[one] += tree.visits[two]
-            tree.stops[one] += tree.stops[two]
-        edge = np.int64(tree.first[two])
+        depth -= 1
+        one, two = pairs[depth, 0], tree[pairs[depth, 1]]
+        while tree[one]["merged"] != one:
+            one = tree[one]["merged"]
+        two["merged"] = one
+        tree[one]["visits"] += two["visits"]
+        tree[one]["stops"] += two["stops"]
+        edge = two["first"]
         while edge != _NONE:
-            following = np.int64(tree.sibling[edge])
-            twin = _link(tree, one, edge)
-            if twin != edge:
-                tree.counts[twin] += tree.counts[edge]
-                pairs[depth, 0], pairs[depth, 1] = tree.merged[twin], edge
+            following = tree[edge]["sibling"]
+            slot = _recall(tree, recent, one, tree[edge]["label"])
+            if recent[slot, 2] == _NONE:
+                recent[slot, 2] = edge
+                _link(tree, one, edge)
+            else:
+                tree[recent[slot, 2]]["count"] += tree[edge]["count"]
+                pairs[depth, 0], pairs[depth, 1] = recent[slot, 2], edge
                 depth += 1
-            elif states[one] != _NONE:
-                found[exposed] = edge
-                exposed += 1
             edge = following
-    return exposed, settled

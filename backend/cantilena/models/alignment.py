@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cantilena.arrays import FloatArray, Int32Array, IntArray, starts_of
+from cantilena.arrays import BoolArray, FloatArray, Int32Array, IntArray
 from cantilena.compiled import kernel
 
 INSERTED = -1
@@ -22,6 +22,13 @@ MAX_CELLS = 2**24
 Indices = NDArray[np.uint32]
 
 
+class Groups(NamedTuple):
+    """Edges by some key: those with key `k` are `edges[starts[k] : starts[k + 1]]`."""
+
+    edges: Indices
+    starts: Indices
+
+
 class Lattice(NamedTuple):
     """A graph with costs. Edges are sorted by source; state 0 is initial."""
 
@@ -29,16 +36,14 @@ class Lattice(NamedTuple):
     labels: Indices
     targets: Indices
     costs: FloatArray
-    deletions: FloatArray
-    """The cost of taking each edge without reading anything."""
     stops: FloatArray
-    starts: IntArray
-    """Where each state's edges start."""
-    backward: Indices
-    """The states that a later state has an edge to: none, in a topological order."""
-    arrivals: IntArray
-    """The edges, sorted by target."""
-    arrival_starts: IntArray
+    deletion: float
+    """What it costs, beyond the edge, to take one without reading anything. It is above 0."""
+    ordered: bool
+    """Whether every edge goes to a later state, so that there are no cycles."""
+    by_source: Groups
+    by_label: Groups
+    by_target: Groups
 
     @classmethod
     def of(
@@ -47,20 +52,21 @@ class Lattice(NamedTuple):
         costs: FloatArray,
         stops: FloatArray,
         deletion: float,
+        alphabet: int,
     ) -> "Lattice":
-        """Index edges, given as sources, labels and targets. `deletion` must be positive."""
+        """Index edges, given as sources, labels and targets."""
         sources, labels, targets = (column.astype(np.uint32) for column in edges)
         return cls(
             sources,
             labels,
             targets,
             costs,
-            costs + deletion,
             stops,
-            starts_of(np.bincount(sources, minlength=len(stops))),
-            np.unique(targets[targets < sources]),
-            np.argsort(targets, kind="stable"),
-            starts_of(np.bincount(targets, minlength=len(stops))),
+            float(deletion),
+            bool(np.all(sources < targets)),
+            _group(sources, len(stops)),
+            _group(labels, alphabet + 1),
+            _group(targets, len(stops)),
         )
 
 
@@ -127,52 +133,73 @@ class _Edits(NamedTuple):
 
 
 @kernel
-def _fill(table: FloatArray, lattice: Lattice, edits: _Edits) -> None:
-    """From the first row, find the least cost of being in each state after each symbol."""
-    sources, labels, targets = lattice.sources, lattice.labels, lattice.targets
-    costs, deletions = lattice.costs, lattice.deletions
-    queue, queued = np.empty(table.shape[1], np.uint32), np.zeros(table.shape[1], np.bool_)
-    row = table[0]
-    for edge in range(len(sources)):
-        row[targets[edge]] = min(row[targets[edge]], row[sources[edge]] + deletions[edge])
-    _close(row, lattice, queue, queued)
-    reading = np.empty(2)  # looked up, not branched on: whether a label matches is unpredictable
-    for position in range(len(edits.symbols)):
-        above, row = table[position], table[position + 1]
-        symbol, insertion = edits.symbols[position], edits.insertions[position]
-        reading[0], reading[1] = edits.substitutions[position], edits.match
-        for state in range(len(row)):
-            row[state] = above[state] + insertion
-        for edge in range(len(sources)):
-            source, target = sources[edge], targets[edge]
-            read = above[source] + costs[edge] + reading[np.uint32(labels[edge] == symbol)]
-            row[target] = min(min(row[target], read), row[source] + deletions[edge])
-        _close(row, lattice, queue, queued)
+def _group(keys: Indices, size: int) -> Groups:
+    """A counting sort, since ECGI indexes its whole graph again for every string."""
+    edges, ends = np.empty(len(keys), np.uint32), np.zeros(size + 2, np.uint32)
+    counts, starts = ends[2:], ends[1:]
+    for key in keys:
+        counts[key] += 1
+    for key in range(1, size):
+        counts[key] += counts[key - 1]
+    for edge, key in enumerate(keys):
+        edges[starts[key]] = edge
+        starts[key] += 1
+    return Groups(edges, ends[:-1])
 
 
 @kernel
-def _close(row: FloatArray, lattice: Lattice, queue: Indices, queued: NDArray[np.bool_]) -> None:
-    """Finish the chains of deletions that a sweep in the order of the states has missed.
+def _fill(table: FloatArray, lattice: Lattice, edits: _Edits) -> None:
+    """From the first row, find the least cost of being in each state after each symbol.
 
-    Only a backward edge can make a state cheaper after its own edges were swept. From the states
-    that those enter, this is the Bellman-Ford algorithm with a queue.
+    A deletion after an insertion or a substitution could as well have come before it, in the row
+    above. So only a match can start a chain of deletions that is cheaper than what is known.
     """
-    starts, targets, deletions = lattice.starts, lattice.targets, lattice.deletions
-    head, tail, waiting = 0, 0, 0
-    for state in lattice.backward:
-        queue[tail], queued[state] = state, True
-        tail, waiting = tail + 1 if tail + 1 < len(queue) else 0, waiting + 1
-    while waiting:
+    sources, targets, costs = lattice.sources, lattice.targets, lattice.costs
+    labelled, starts = lattice.by_label
+    queue, queued = np.zeros(table.shape[1] + 1, np.uint32), np.zeros(table.shape[1], np.bool_)
+    _delete(table[0], lattice, queue, queued, 1)
+    for position, symbol in enumerate(edits.symbols):
+        above, row = table[position], table[position + 1]
+        insertion, substitution = edits.insertions[position], edits.substitutions[position]
+        for state in range(len(row)):
+            row[state] = above[state] + insertion
+        for edge in range(len(sources)):
+            cost = above[sources[edge]] + costs[edge] + substitution
+            row[targets[edge]] = min(row[targets[edge]], cost)
+        tail = 0
+        for edge in labelled[starts[symbol] : starts[symbol + 1]]:
+            target, cost = targets[edge], above[sources[edge]] + costs[edge] + edits.match
+            row[target] = min(row[target], cost)
+            if not (lattice.ordered or queued[target]) and row[target] == cost:
+                queue[tail], queued[target], tail = target, True, tail + 1
+        _delete(row, lattice, queue, queued, tail)
+
+
+@kernel
+def _delete(
+    row: FloatArray, lattice: Lattice, queue: Indices, queued: BoolArray, tail: int
+) -> None:
+    """Lower each state's cost to that of the cheapest chain of deletions into it.
+
+    Without cycles that is one sweep. With them it is Bellman-Ford, from the states in the queue.
+    """
+    sources, targets, costs = lattice.sources, lattice.targets, lattice.costs
+    if lattice.ordered:
+        for edge in range(len(sources)):
+            cost = row[sources[edge]] + (costs[edge] + lattice.deletion)
+            row[targets[edge]] = min(row[targets[edge]], cost)
+        return
+    starts, head = lattice.by_source.starts, 0
+    while head != tail:
         state = queue[head]
-        queued[state] = False
-        head, waiting = head + 1 if head + 1 < len(queue) else 0, waiting - 1
-        for edge in range(np.uint64(starts[state]), np.uint64(starts[state + 1])):
-            target, cost = targets[edge], row[state] + deletions[edge]
+        queued[state], head = False, head + 1 if head < len(row) else 0
+        for edge in range(starts[state], starts[state + 1]):
+            target, cost = targets[edge], row[state] + costs[edge] + lattice.deletion
             if cost < row[target]:
                 row[target] = cost
                 if not queued[target]:
                     queue[tail], queued[target] = target, True
-                    tail, waiting = tail + 1 if tail + 1 < len(queue) else 0, waiting + 1
+                    tail = tail + 1 if tail < len(row) else 0
 
 
 @kernel
@@ -190,12 +217,12 @@ def _trace(
     Fills in `edges` and the running `totals`. Gives the state reached, and the edge and the
     position of each deletion, last first.
     """
+    arrivals, starts = lattice.by_target
     deletions = []
     row = len(edits.symbols)
     while row > 0 or (start == 0 and state != 0):
         best, step, reads = np.inf, INSERTED, True
-        for arrival in range(lattice.arrival_starts[state], lattice.arrival_starts[state + 1]):
-            edge = lattice.arrivals[arrival]
+        for edge in arrivals[starts[state] : starts[state + 1]]:
             source = lattice.sources[edge]
             if row > 0:
                 matches = lattice.labels[edge] == edits.symbols[row - 1]
@@ -203,8 +230,9 @@ def _trace(
                 cost = table[row - 1, source] + lattice.costs[edge] + reading
                 if cost < best or (cost == best and matches):
                     best, step, reads = cost, edge, True
-            if table[row, source] + lattice.deletions[edge] < best:
-                best, step, reads = table[row, source] + lattice.deletions[edge], edge, False
+            cost = table[row, source] + lattice.costs[edge] + lattice.deletion
+            if cost < best:
+                best, step, reads = cost, edge, False
         if row > 0 and table[row - 1, state] + edits.insertions[row - 1] < best:
             step, reads = INSERTED, True
         if reads:
@@ -214,5 +242,5 @@ def _trace(
             deletions.append(step)
             deletions.append(start + row)
         if step != INSERTED:
-            state = np.int64(lattice.sources[step])
+            state = int(lattice.sources[step])
     return state, np.array(deletions, np.int64)

@@ -33,7 +33,9 @@ class Automaton:
         for column, limit in zip((self.sources, self.labels, self.targets), limits, strict=True):
             if column.shape != self.counts.shape or not np.all((column >= 0) & (column < limit)):
                 raise InputError("the automaton has an edge that leads nowhere")
-        if not (self.states and np.all(self.counts > 0) and np.all(self.stops >= 0)):
+        if np.any(self.sources[1:] < self.sources[:-1]):
+            raise InputError("the automaton's edges are out of order")
+        if not (np.all(self.counts > 0) and np.all(self.stops >= 0) and self.stops.any()):
             raise InputError("the automaton's counts are impossible")
 
     @classmethod
@@ -50,7 +52,8 @@ class Automaton:
         sources, labels, targets = np.array(np.unravel_index(edges, shape), np.int32)
         stops = np.bincount(entered[strings.starts[1:][filled] - 1], minlength=states)
         stops[0] += np.count_nonzero(~filled)
-        return cls(strings.alphabet, sources, labels, targets, counts * 1.0, stops * 1.0)
+        weights = counts.astype(np.float64), stops.astype(np.float64)
+        return cls(strings.alphabet, sources, labels, targets, *weights)
 
     @property
     def states(self) -> int:
@@ -107,32 +110,34 @@ def _bits(
 ) -> FloatArray:
     """The forward algorithm, over only the states that a string can be in."""
     bits = np.zeros(len(bounds) - 1)
-    live, masses = np.zeros(len(stops), np.int32), np.zeros(len(stops))
-    reached, arriving = np.zeros(len(stops), np.int32), np.zeros(len(stops))
+    # Two rows, for before and after each symbol.
+    live, masses = np.zeros((2, len(stops)), np.uint32), np.zeros((2, len(stops)))
     for string in range(len(bits)):
-        live[0], masses[0], width = 0, 1.0, 1
-        for position in range(bounds[string], bounds[string + 1]):
-            found = 0
+        live[0, 0], masses[0, 0], width, now = 0, 1.0, 1, 0
+        for symbol in symbols[bounds[string] : bounds[string + 1]]:
+            found, total = 0, 0.0
             for slot in range(width):
-                for edge in range(starts[live[slot]], starts[live[slot] + 1]):
-                    if labels[edge] == symbols[position]:
-                        mass = masses[slot] * probabilities[edge]
-                        if arriving[targets[edge]] == 0 and mass > 0:
-                            reached[found] = targets[edge]
+                state = live[now, slot]
+                for edge in range(np.uint64(starts[state]), np.uint64(starts[state + 1])):
+                    if labels[edge] > symbol:
+                        break
+                    if labels[edge] == symbol:
+                        mass, place = masses[now, slot] * probabilities[edge], 0
+                        while place < found and live[1 - now, place] != targets[edge]:
+                            place += 1
+                        if place == found:
+                            live[1 - now, place], masses[1 - now, place] = targets[edge], 0
                             found += 1
-                        arriving[targets[edge]] += mass
-            width, total = found, 0.0
-            for slot in range(width):
-                live[slot], masses[slot] = reached[slot], arriving[reached[slot]]
-                arriving[reached[slot]] = 0
-                total += masses[slot]
+                        masses[1 - now, place] += mass
+                        total += mass
+            width, now = found, 1 - now
             if total < 2.0**-256:
                 bits[string] += 256
                 for slot in range(width):
-                    masses[slot] *= 2.0**256
+                    masses[now, slot] *= 2.0**256
         total = 0.0
         for slot in range(width):
-            total += masses[slot] * stops[live[slot]]
+            total += masses[now, slot] * stops[live[now, slot]]
         bits[string] -= np.log2(total)
     return bits
 

@@ -34,8 +34,11 @@ def ecgi(strings: Strings, progress: Progress = silent) -> Int32Array:
         path = np.zeros_like(symbols)
         if span.start:
             ends = strings.starts[1 : done + 1]
-            finals = entered[ends[ends > 0] - 1]
-            path = _matched_states(symbols, sources, targets, labels, finals)
+            stops = np.full(len(labels), np.inf)
+            stops[entered[ends[ends > 0] - 1]] = 0
+            edges = sources, labels[targets], targets
+            graph = Lattice.of(edges, np.zeros(len(sources)), stops, 1, strings.alphabet)
+            path = _matched_states(graph, symbols)
 
         # A new state goes just after the last matched one, which keeps the order topological.
         new = path == 0
@@ -52,21 +55,12 @@ def ecgi(strings: Strings, progress: Progress = silent) -> Int32Array:
     return entered
 
 
-def _matched_states(
-    symbols: Int32Array,
-    sources: Int32Array,
-    targets: Int32Array,
-    labels: Int32Array,
-    finals: Int32Array,
-) -> Int32Array:
+def _matched_states(graph: Lattice, symbols: Int32Array) -> Int32Array:
     """The state that each symbol is matched with on the closest path, or 0 if it is an error."""
-    stops = np.full(len(labels), np.inf)
-    stops[finals] = 0
-    lattice = Lattice.of((sources, labels[targets], targets), np.zeros(len(sources)), stops, 1)
     ones = np.ones(len(symbols))
-    edges = align(lattice, symbols, 0.0, ones, ones).edges
-    states = targets[edges]
-    return states * ((edges != INSERTED) & (labels[states] == symbols))
+    edges = align(graph, symbols, 0.0, ones, ones).edges
+    matched = (edges != INSERTED) & (graph.labels[edges] == symbols)
+    return np.where(matched, graph.targets[edges], 0).astype(np.int32)
 
 
 def _joined(

@@ -86,6 +86,7 @@ class Parser:
             -np.log2(automaton.probabilities),
             stops,
             -np.log2(rates.deletion),
+            automaton.alphabet,
         )
 
     def parse(self, symbols: Int32Array, background: FloatArray) -> Alignment:

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from cantilena.arrays import Int32Array, IntArray, starts_of
+from cantilena.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,11 @@ class Strings:
     symbols: Int32Array
     starts: IntArray
     alphabet: int
+
+    def __post_init__(self) -> None:
+        # Kernels use symbols as indices, unchecked.
+        if self.symbols.min(initial=0) < 0 or self.symbols.max(initial=0) > self.alphabet:
+            raise InputError(f"symbols must be from 0 to {self.alphabet}")
 
     @classmethod
     def of(cls, strings: Iterable[Sequence[int]], alphabet: int) -> Self:

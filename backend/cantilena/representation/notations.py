@@ -47,10 +47,11 @@ class Notation:
         """The code of each pitch after the pitch before it. The arguments broadcast."""
         heights = pitches if do is None else pitches - do
         degrees = 0 if do is None else heights % 12 + 1
-        if not self.relative:
-            return (heights + _UNISON) * _DEGREES + degrees
-        steps = np.where(previous == NO_PITCH, _START_STEP, pitches - previous + _UNISON)
-        return steps * _DEGREES + degrees
+        if self.relative:
+            steps = np.where(previous == NO_PITCH, _START_STEP, pitches - previous + _UNISON)
+        else:
+            steps = heights + _UNISON
+        return np.asarray(steps * _DEGREES + degrees, np.int64)
 
     def write(self, notes: NoteTable, do: IntArray | None = None) -> Spelling:
         """Write melodies down, given each note's do.

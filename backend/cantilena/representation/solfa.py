@@ -12,8 +12,9 @@ from cantilena.melody import Key, NoteTable
 SYLLABLES = ("do", "di", "re", "me", "mi", "fa", "fi", "sol", "si", "la", "te", "ti")
 
 _DOS = np.arange(-6, 6)
-# Roughly how often each degree sounds, per thousand notes, in major and minor tunes together.
-_USES = np.array([190, 3, 170, 2, 190, 90, 8, 150, 6, 115, 4, 72])
+# How welcome each degree is. The seven of the scale are nearly level, so that few accidentals
+# count for more than where a tune lingers.
+_USES = np.array([150, 1, 150, 1, 150, 110, 2, 140, 3, 130, 1, 100])
 # Pitch classes by dos. Whole numbers, so that sums tie alike in every key.
 _FIT = np.rint(100 * np.log2(_USES)).astype(np.int64)[(np.arange(12)[:, None] - _DOS) % 12]
 

@@ -34,7 +34,7 @@ class Forecast:
         codes, self._bins = np.unique(notes.codes, return_inverse=True)
         self._bin_of = np.full(CODES, len(codes))
         self._bin_of[codes] = np.arange(len(codes))
-        self._codes = _normalised(np.bincount(self._bins, frequencies))
+        self._codes = _normalised(np.bincount(self._bins, frequencies).astype(np.float64))
 
     def timings(self, beliefs: Beliefs) -> FloatArray:
         """Rows by plain rhythms, with one last column for ending."""

@@ -47,8 +47,8 @@ class Grammar(Model):
     """The semitones from the lowest note to the highest, in the melody where they are most."""
 
     def __post_init__(self) -> None:
-        if self.automaton.alphabet != len(self.lexicon.words) or not self.automaton.stops.any():
-            raise InputError("the automaton is damaged")
+        if self.automaton.alphabet != len(self.lexicon.words):
+            raise InputError("the automaton does not fit its words")
 
     @staticmethod
     @abstractmethod
@@ -101,7 +101,10 @@ class Grammar(Model):
 
     def bits(self, melodies: Sequence[Melody]) -> list[FloatArray]:
         """The cost of each note in the likeliest error-correcting parse."""
-        return [np.bincount(notes, parse.costs) for parse, _, notes in self._parse(melodies)]
+        return [
+            np.bincount(notes, parse.costs).astype(np.float64)
+            for parse, _, notes in self._parse(melodies)
+        ]
 
     def corrections(self, melodies: Sequence[Melody]) -> list[list[Correction]]:
         """The errors of the likeliest parse, in the words of the notation."""
@@ -188,7 +191,7 @@ class Grammar(Model):
     def _astray(self, pitches: IntArray) -> IntArray:
         """The semitones by which each pitch lies outside the range that must be kept."""
         lowest, highest = np.flatnonzero(self.pitch_counts)[[0, -1]]
-        return np.abs(pitches - pitches.clip(lowest, highest)) * self._keeps_range
+        return np.where(self._keeps_range, np.abs(pitches - pitches.clip(lowest, highest)), 0)
 
     def _drift(self, pitches: IntArray) -> int:
         excess = max(int(np.ptp(pitches)) - self.widest, 0) * self._keeps_range

@@ -14,6 +14,9 @@ from cantilena.representation.notations import CODES, NO_PITCH, REST, Notation
 from cantilena.representation.rhythms import Rhythms
 from cantilena.representation.solfa import do_of
 
+# Past this many ways to join two edges, those that are least likely to be taken are left out.
+_MAX_PATHS = 2_000_000
+
 
 @dataclass(frozen=True)
 class NoteAutomaton:
@@ -55,7 +58,7 @@ class NoteAutomaton:
         rests, rested = paths.where(silent).before(notes, visits)
 
         silences = np.append(np.zeros_like(notes.words), rests.words // CODES)
-        notes = _Paths(*map(np.concatenate, zip(notes, rested, strict=True)))
+        notes = notes.plus(rested)
         plain = plain_rhythms(rhythms, silences, notes.words // CODES)
         notes, plain = notes.where(plain < len(rhythms)), plain[plain < len(rhythms)]
         keys, labels = np.unique(plain * CODES + notes.words % CODES, return_inverse=True)
@@ -107,7 +110,7 @@ def plain_rhythms(rhythms: Rhythms, rests: IntArray, durations: IntArray) -> Int
 
 
 class _Paths(NamedTuple):
-    """Short paths in order of source, each with a word and the times that it would be taken."""
+    """Short paths, each with a word and the times that it would be taken."""
 
     sources: Int32Array
     targets: Int32Array
@@ -119,12 +122,22 @@ class _Paths(NamedTuple):
             self.sources[chosen], self.targets[chosen], self.words[chosen], self.counts[chosen]
         )
 
+    def plus(self, others: "_Paths") -> "_Paths":
+        return _Paths(*(np.append(self[column], others[column]) for column in range(len(self))))
+
     def before(self, others: "_Paths", visits: FloatArray) -> tuple["_Paths", "_Paths"]:
-        """Every way to go on by one of `others`: its first part, and the whole with the last word."""
-        low, high = np.searchsorted(others.sources, (self.targets, self.targets + 1))
+        """Each way to go on by one of `others`: its first part; the whole, with the last word."""
+        shares = others.counts / visits[others.sources]
+        places = others.sources + (1 - shares) / 2  # by source, and the likeliest first
+        order = np.argsort(places, kind="stable")
+        low, high = np.searchsorted(places[order], (self.targets, self.targets + 1))
+        if (high - low).sum() > _MAX_PATHS:
+            least = (self.counts.sum() / _MAX_PATHS / self.counts).clip(max=1)
+            likely = np.searchsorted(places[order], self.targets + (1 - least) / 2)
+            high = likely.clip(low + 1, high)
         offsets = starts_of(high - low)
         first = np.repeat(np.arange(len(low)), high - low)
         heads = self.where(first)
-        tails = others.where(np.arange(len(first)) - offsets[first] + low[first])
+        tails = others.where(order[np.arange(len(first)) - offsets[first] + low[first]])
         counts = heads.counts * tails.counts / visits[heads.targets]
         return heads, _Paths(heads.sources, tails.targets, tails.words, counts)

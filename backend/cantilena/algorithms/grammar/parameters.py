@@ -34,7 +34,11 @@ class GrammarParameters(Document):
 class KtsiParameters(GrammarParameters):
     """The parameters of k-TSI."""
 
-    PAPER_BEST = {"implicit": {"k": 3}, "differential": {"k": 3}, "split-implicit": {"k": 5}}
+    PAPER_BEST: ClassVar = {
+        "implicit": {"k": 3},
+        "differential": {"k": 3},
+        "split-implicit": {"k": 5},
+    }
 
     k: Annotated[int, Field(ge=2, le=32)] = 4
     """The length of the runs of symbols that are learned. The default depends on the notation."""
@@ -43,7 +47,7 @@ class KtsiParameters(GrammarParameters):
 class AlergiaParameters(GrammarParameters):
     """The parameters of ALERGIA."""
 
-    PAPER_BEST = {"implicit": {"a": 0.01}, "differential": {"a": 0.2}}
+    PAPER_BEST: ClassVar = {"implicit": {"a": 0.01}, "differential": {"a": 0.2}}
 
     a: Annotated[float, Field(gt=0, le=1)] = 0.009
     """The accuracy: the lower it is, the more states merge. The default depends on the notation."""
