@@ -20,8 +20,10 @@ from cantilena.style import Style, Summary
 
 _DEFAULT_TEMPO_BPM = 100.0
 _FEWEST_PAIRS = 24
-_CANDIDATES = 6
+_CANDIDATES = 8
 _ROUNDS = 3
+_TRAINING_SHARE = 0.2
+_HARMLESS_CUE = 0.65
 # A twin held inside the real melody's range would always be the narrower of the two.
 _RANGE_SLACK = 2
 
@@ -76,12 +78,12 @@ def draw_stimuli(
             f"the held-out tunes give too few passages of {FEWEST_NOTES} notes or more for "
             "this study; add melodies to the corpus"
         )
-    step = 0.4 / len(styles)
+    step = _TRAINING_SHARE / len(styles)
     retrained = [
         style.recipe.train(corpus, style.name, portion(progress, place * step, (place + 1) * step))
         for place, (style, corpus) in enumerate(zip(styles, corpora, strict=True))
     ]
-    twins, leak_check = _twins(originals, retrained, rng, portion(progress, 0.4, 1))
+    twins, leak_check = _twins(originals, retrained, rng, portion(progress, _TRAINING_SHARE, 1))
     pairs = [
         Pair(place % len(styles), original, twin)
         for place, (original, twin) in enumerate(zip(originals, twins, strict=True))
@@ -129,15 +131,16 @@ def _twins(
     rng: np.random.Generator,
     progress: Progress,
 ) -> tuple[list[Melody], LeakCheck]:
-    """Match each passage from a few candidates, drawing more for as long as something leaks."""
+    """Match each passage from a few candidates, drawing more while some feature still leans."""
     candidates: list[list[Melody]] = [[] for _ in originals]
     for round_ in range(_ROUNDS):
         for place, original in enumerate(originals):
-            progress(1 - 0.1**round_ * (1 - 0.9 * place / len(originals)))
+            # Most studies need one round, so it takes most of the bar.
+            progress(1 - 0.2**round_ * (1 - 0.8 * place / len(originals)))
             candidates[place] += _candidates(original, styles[place % len(styles)], rng)
         twins = match(originals, candidates)
         leak_check = check_leaks(originals, twins)
-        if leak_check.passed:
+        if leak_check.passed and leak_check.cues[0].accuracy <= _HARMLESS_CUE:
             break
     return twins, leak_check
 

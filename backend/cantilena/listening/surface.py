@@ -29,6 +29,7 @@ TOGETHER = "all together"
 _SIGNIFICANCE = 0.05
 _PERMUTATIONS = 2000
 _SWEEPS = 5
+_LEAN_WEIGHT = 3
 
 
 class Cue(Document):
@@ -68,7 +69,7 @@ def match(real: Sequence[Melody], candidates: Sequence[Sequence[Melody]]) -> lis
     for _ in range(_SWEEPS):
         for place, (sign, distance) in enumerate(zip(signs, distances, strict=True)):
             lean -= sign[chosen[place]]
-            imbalance = ((lean + sign) ** 2).sum(axis=1) / np.sqrt(len(real))
+            imbalance = ((lean + sign) ** 2).sum(axis=1) * _LEAN_WEIGHT / np.sqrt(len(real))
             chosen[place] = int((distance + imbalance).argmin())
             lean += sign[chosen[place]]
     return [some[pick] for some, pick in zip(candidates, chosen, strict=True)]

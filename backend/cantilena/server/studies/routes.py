@@ -6,11 +6,11 @@ from typing import Annotated
 
 import segno
 from fastapi import APIRouter, Depends, Query, Request, Response
-from sqlalchemy import select
 
 from cantilena.formats.writing import write_zip
 from cantilena.listening import Assumptions, Plan, plan
 from cantilena.server.db import find
+from cantilena.server.jobs import delete_with_work
 from cantilena.server.schemas import Consequences
 from cantilena.server.studies import listener_routes, results, service
 from cantilena.server.studies.schemas import (
@@ -53,7 +53,7 @@ def create_study(session: Db, new: NewStudy) -> StudyAccepted:
 @studies.get("")
 def list_studies(session: Db, window: Paged, origin: Origin) -> Page[StudyView]:
     """The studies, newest first."""
-    query = select(Study).order_by(Study.created_at.desc(), Study.id)
+    query = Study.newest_first()
     return paginate(session, query, window, lambda study: service.view(session, study, origin))
 
 
@@ -142,7 +142,7 @@ def read_study_consequences(session: Db, id: str) -> Consequences:
 @studies.delete("/{id}", status_code=204)
 def delete_study(session: Db, id: str) -> None:
     """Delete a study, its stimuli and all its answers."""
-    service.delete(session, find(session, Study, id))
+    delete_with_work(session, Study, id)
 
 
 router = APIRouter()

@@ -10,9 +10,9 @@ from cantilena.listening.design import MAX_LISTENERS
 from cantilena.server.corpora.tables import StoredCorpus
 from cantilena.server.db import find, lock, now
 from cantilena.server.errors import Conflict
-from cantilena.server.jobs import cancel_all, start
+from cantilena.server.jobs import start
 from cantilena.server.models.tables import StoredModel
-from cantilena.server.schemas import Consequences
+from cantilena.server.schemas import Consequences, counted
 from cantilena.server.studies.schemas import (
     Attendance,
     NewStudy,
@@ -34,7 +34,6 @@ def create(session: Session, new: NewStudy) -> StudyAccepted:
     models = [find(session, StoredModel, one) for one in ids]
     corpus_id = new.corpus_id or models[0].corpus_id
     corpus = find(session, StoredCorpus, corpus_id) if corpus_id else None
-    importing = corpus.job_id if corpus and new.corpus_id else None
     design = new.model_dump(mode="json", include=set(Design.model_fields))
     study = Study(
         name=new.name,
@@ -48,7 +47,7 @@ def create(session: Session, new: NewStudy) -> StudyAccepted:
         prepare_study,
         f"Preparing {new.name}",
         study,
-        after=next((model.job_id for model in models if not model.ready), importing),
+        after=[*models, corpus] if corpus else models,
         study_id=study.id,
         model_ids=list(ids),
         corpus_id=new.corpus_id,
@@ -135,19 +134,9 @@ def consequences(session: Session, study: Study) -> Consequences:
     counts = counts.join_from(Listener, StoredTrial).where(Listener.study_id == study.id)
     listeners, answers = session.execute(counts).one()
     return Consequences(
-        deletes=[
-            "its stimuli",
-            f"its listeners ({listeners:,})",
-            f"their answers ({answers:,})",
-        ],
+        deletes=["its stimuli", *counted(listeners, "listener"), *counted(answers, "answer")],
         keeps=["its models and corpus"],
     )
-
-
-def delete(session: Session, study: Study) -> None:
-    """Delete a study with all its answers."""
-    cancel_all(session, study)
-    session.delete(study)
 
 
 def _prepared(study: Study) -> Preparation:
