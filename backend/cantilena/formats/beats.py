@@ -8,7 +8,8 @@ import numpy as np
 
 from cantilena.arrays import FloatArray, IntArray
 from cantilena.compiled import kernel
-from cantilena.melody import QUARTER
+from cantilena.errors import LimitError
+from cantilena.melody import MAX_NOTES, QUARTER
 
 _PLACES = 24  # in a beat, so that 32nd notes and triplet 16ths both fit
 _CHORD_SECONDS = 0.045
@@ -23,6 +24,8 @@ for _step, _cost in ((3, 5.0), (4, 5.0), (8, 2.5), (6, 1.8), (12, 0.9), (24, 0.0
 def track_beats(seconds: FloatArray) -> tuple[IntArray, FloatArray]:
     """For onsets in order: each one's time in ticks, and the seconds in its beat."""
     is_new = np.diff(seconds, prepend=-np.inf) > _CHORD_SECONDS
+    if is_new.sum() > MAX_NOTES:
+        raise LimitError(f"the performance has more than the limit of {MAX_NOTES:,} notes")
     chords = np.cumsum(is_new) - 1
     tempo_costs = 0.8 * np.log(_PERIODS / _USUAL_PERIOD) ** 2
     values, tempos = _viterbi(np.diff(seconds[is_new]), _PERIODS, tempo_costs, _PLACE_COSTS)

@@ -25,9 +25,11 @@ class Limits:
     """One table, book of tunes or inner archive."""
     score_bytes: int = 64 * MEGABYTE
     """One piece, unpacked."""
-    score_notes: int = 1_000_000
+    score_notes: int = 500_000
     """The notes in all the parts of one piece."""
     parts: int = 1_000
+    xml_tags: int = 4_000_000
+    """The elements and attributes of one MusicXML score."""
 
 
 LIMITS = Limits()
@@ -47,13 +49,13 @@ class Budget:
         """Add to a total, refusing to pass its limit."""
         self.spent[total] += amount
         if self.spent[total] > getattr(LIMITS, total):
-            raise BudgetError(f"the files hold more than the limit of {_describe(total)}")
+            raise BudgetError(f"the files are past the limit of {_describe(total)}")
 
 
 def check(limit: str, amount: int) -> None:
     """Refuse one file that is past a limit, named as in `Limits`."""
     if amount > getattr(LIMITS, limit):
-        raise LimitError(f"it is larger than the limit of {_describe(limit)}")
+        raise LimitError(f"it is past the limit of {_describe(limit)}")
 
 
 def _describe(limit: str) -> str:
@@ -69,5 +71,7 @@ _OF_WHAT = {
     "file_bytes": "for one file",
     "score_bytes": "for one piece",
     "score_notes": "notes in one piece",
+    "xml_tags": "XML elements and attributes",
+    "nesting": "archives within one another",
     "parts": "parts in one piece",
 }

@@ -129,7 +129,7 @@ def _written_ends(line: Notes, by_hand: bool, tick: float) -> IntArray:
     points = np.maximum(np.rint(guesses / grids), line.onsets[:, None] // grids + 1) * grids
     misses = np.abs(points - guesses)
     near = misses <= np.maximum(slack, misses.min(axis=1))[:, None]
-    ends = points[np.arange(len(points)), near.argmax(axis=1)].astype(np.int64)
+    ends: IntArray = points[np.arange(len(points)), near.argmax(axis=1)].astype(np.int64)
     meets = spaces - meant[:-1] <= slack[:-1]
     ends[:-1] = np.where(meets, line.onsets[1:], np.minimum(ends[:-1], line.onsets[1:]))
     return ends

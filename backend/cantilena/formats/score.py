@@ -1,7 +1,7 @@
 """What every reader gives: all the parts of a piece, before a melody is chosen from them."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
@@ -10,11 +10,15 @@ import numpy as np
 from cantilena.arrays import BoolArray, IntArray
 from cantilena.errors import InputError, LimitError
 from cantilena.formats import limits
-from cantilena.melody import MAX_QUARTERS, PITCHES, QUARTER, Key, Metre
+from cantilena.formats.text import counted
+from cantilena.melody import MAX_QUARTERS, MODES, PITCHES, QUARTER, Key, Metre, Mode
 
 LATEST = MAX_QUARTERS * QUARTER
 DEFAULT_BPM = 120
 """The tempo of a MIDI file that states none."""
+SHARPS = "fcgdaeb"
+MODE_NAMES: dict[str, Mode] = {"ion": "major", "aeo": "minor", **{m[:3]: m for m in MODES}}
+"""Each mode by the first three letters of its names."""
 SEMITONES = {"c": 0, "d": 2, "e": 4, "f": 5, "g": 7, "a": 9, "b": 11}
 
 
@@ -95,16 +99,23 @@ class Score:
     """False where the file counts seconds, so that its quarter notes mean nothing."""
     remarks: list[str] = field(default_factory=list)
 
-    def find_pickup(self) -> None:
+    def leave_out_drums(self, notes: int) -> None:
+        """Remark on any unpitched notes, and refuse a piece that has no others."""
+        if notes and not self.parts:
+            raise InputError("it has only drums, and no pitched notes")
+        if notes:
+            self.remarks.append(f"Left out {counted(notes, 'drum note')}.")
+
+    def find_pickup(self, bar_lines: Iterable[int]) -> None:
         """Take a first bar that is short of its metre, and that more music follows, as a pickup."""
-        first = min((time for time in self.bar_lines if time > 0), default=0)
-        metre = self.metres.get(first) or self.metres.get(0)
+        first = min((time for time in bar_lines if time > 0), default=0)
         opening = self.metres.get(0)
-        if metre and opening and first < max(metre.bar, opening.bar):
-            if first == opening.bar:  # a pickup written as one bar in a metre of its own
-                self.metres[0] = metre
-            if any(part.notes.ends.max() > first for part in self.parts):
-                self.downbeat = first
+        if opening is None:
+            return
+        # Some programs write a pickup as one bar in a metre of its own.
+        metre = self.metres.get(first, opening) if first == opening.bar else opening
+        if first < metre.bar and any(part.notes.ends.max() > first for part in self.parts):
+            self.metres[0], self.downbeat = metre, first
 
 
 Piece = Callable[[], Score]
@@ -152,9 +163,14 @@ def metre_of(beats: int, unit: int) -> Metre | None:
         return None
 
 
-def key_of(fifths: int) -> Key:
-    """The major key of a signature, respelled if it has more than seven sharps or flats."""
-    return Key(fifths) if abs(fifths) <= 7 else Key.on(7 * fifths % 12)
+def key_of(fifths: int, mode: Mode = "major") -> Key:
+    """The key of a signature, respelled if it has more than seven sharps or flats."""
+    return Key(fifths if abs(fifths) <= 7 else (fifths + 6) % 12 - 6, mode)
+
+
+def fifths_of(letter: str, sharps: int, mode: Mode) -> int:
+    """The sharps in the signature of a mode on a tonic, such as `"f", 1, "minor"` for F#m."""
+    return SHARPS.index(letter.lower()) + 7 * sharps - MODES.index(mode)
 
 
 def tempo_of(quarters_per_minute: float) -> float | None:

@@ -3,7 +3,7 @@
 import re
 
 _LONGEST_LABEL = 200
-_UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def decode(data: bytes) -> str:
@@ -15,7 +15,12 @@ def decode(data: bytes) -> str:
 
 def label(text: str) -> str:
     """A title or name as one short, printable line."""
-    return _UNPRINTABLE.sub(" ", text).strip()[:_LONGEST_LABEL]
+    return " ".join(_CONTROL.sub(" ", text).split())[:_LONGEST_LABEL]
+
+
+def printable(text: str) -> str:
+    """A path or message that any database or terminal can hold, with its spaces as they were."""
+    return _CONTROL.sub("\ufffd", text)
 
 
 def counted(count: int, thing: str) -> str:

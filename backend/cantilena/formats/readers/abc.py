@@ -17,8 +17,9 @@ _TUNE = re.compile(r"^(?=[ \t]*X[ \t]*:)", re.MULTILINE)
 _FIELD = re.compile(r"(?![A-Ha-gz] ?:[|:])([A-Za-z+])[ \t]?:(.*)")
 _COMMENT = re.compile(r"(?<!\\)%.*")
 _SHARED = re.compile(r"^(?:[LMU]:|(?:I:|%%)propagate).{0,80}", re.MULTILINE)
-_QUOTED = re.compile(r'"[^"]*"|![^!]*!|\[[A-Za-z]:[^\]]*\]')
-_PROSE = re.compile(r"[h-tw]{2}|[a-z][ilnorst][a-z]*\b|\b[A-Z][ilnorst]")
+_QUOTED = re.compile(r'"[^"]*"|![^!]*!|\[[A-Za-z]:[^\]\[]*\]')
+_PROSE = re.compile(r"[h-tw]{2}|[A-Za-z][ilnorst]")
+_LONGEST_FIELD = 1000
 _ENDING = r"[0-9][0-9,-]*+"
 _SYMBOL = re.compile(
     "|".join(
@@ -109,11 +110,10 @@ class _Tune:
             voice.flush()
         played = [voice for voice in self.voices.values() if voice.staff.rows]
         score.parts = [voice.staff.part() for voice in played if not voice.drums]
-        if played and not score.parts:
-            raise InputError("it has only drums (channel 10), and no pitched notes")
+        score.leave_out_drums(sum(len(voice.staff.rows) for voice in played if voice.drums))
         if self.unknown:
             score.remarks.append(f"Ignored {counted(self.unknown, 'unknown character')}.")
-        score.find_pickup()
+        score.find_pickup(score.bar_lines)
         return score
 
     def _is_music(self, line: str) -> bool:
@@ -128,6 +128,7 @@ class _Tune:
         )
 
     def _field(self, letter: str, text: str) -> None:
+        text = text[:_LONGEST_FIELD]
         if letter == "V":
             self._switch(text)
         elif letter == "T":

@@ -6,16 +6,21 @@ import unicodedata
 from dataclasses import dataclass, field
 
 from cantilena.errors import InputError
-from cantilena.formats.score import Signature, key_of, metre_of, tempo_of
+from cantilena.formats.score import (
+    MODE_NAMES,
+    SHARPS,
+    Signature,
+    fifths_of,
+    key_of,
+    metre_of,
+    tempo_of,
+)
 from cantilena.formats.text import label
-from cantilena.melody import MODES, QUARTER, Key, Metre, Mode
+from cantilena.melody import QUARTER, Key, Metre
 
 ACCIDENTALS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
 
 _WHOLE = 4 * QUARTER
-_SHARPS = "fcgdaeb"
-_MODES: dict[str, Mode] = {"m": "minor", "aeo": "minor", "ion": "major"}
-_MODES |= {mode[:3]: mode for mode in MODES}
 _TONIC = re.compile(r"(?!bass|bari|alto|clef|exp)([a-g])([#b♯♭]?) ?([a-z]*)")
 _FRACTION = re.compile(r"([0-9]{1,4}) */ *([1-9][0-9]{0,3})")
 _MARKS = {"`": "\u0300", "'": "\u0301", "^": "\u0302", "~": "\u0303", '"': "\u0308", "c": "\u0327"}
@@ -60,19 +65,14 @@ class Setting:
     def set_key(self, text: str) -> Signature | None:
         """Apply a `K:` field, and give the sounding key if it names one."""
         self.set_clef(text)
-        signature = None
-        if text.lower().startswith("hp"):  # Highland pipes
-            signature = Signature(Key(2, "mixolydian"))
-        elif found := _TONIC.match(text.lower()):
-            mode = _MODES.get(found[3][:3], "major")
-            sharp = {"#": 7, "♯": 7, "": 0}.get(found[2], -7)
-            fifths = _SHARPS.index(found[1]) + sharp - MODES.index(mode)
-            self.sharps = _signature(fifths)
-            signature = Signature(Key(key_of(fifths).fifths, mode))
-        if "exp" in text.split() or text.lower().startswith("none"):
+        plain, signature = text.lower(), None
+        if found := _TONIC.match("amix" if plain.startswith("hp") else plain):  # Highland pipes
+            mode = "minor" if found[3] == "m" else MODE_NAMES.get(found[3][:3], "major")
+            fifths = fifths_of(found[1], {"": 0, "#": 1, "♯": 1}.get(found[2], -1), mode)
+            self.sharps = {letter: (fifths - n + 6) // 7 for n, letter in enumerate(SHARPS)}
+            signature = Signature(key_of(fifths, mode))
+        if "exp" in plain.split() or plain.startswith("none"):
             self.sharps, signature = {}, None
-        elif text.lower().startswith("hp"):
-            self.sharps = _signature(2)
         explicit = re.findall(r"(\^\^?|__?|=)([A-Ga-g])", re.sub(r"\w{3,} ?= ?\S+", "", text))
         self.sharps = self.sharps | {letter.lower(): ACCIDENTALS[sign] for sign, letter in explicit}
         if signature and (shift := sum(self.shifts.values()) % 12):
@@ -88,10 +88,6 @@ class Setting:
             self.shifts["clef"] = {"+8": 12, "-8": -12}.get(found[1], 0)
         for name, amount in re.findall(r"\b(octave|transpose|t) ?= ?([+-]?[0-9]{1,3})", text):
             self.shifts[name[0]] = int(amount) * (12 if name == "octave" else 1)
-
-
-def _signature(fifths: int) -> dict[str, int]:
-    return {letter: (fifths - place + 6) // 7 for place, letter in enumerate(_SHARPS)}
 
 
 def parse_metre(text: str) -> Metre | None:

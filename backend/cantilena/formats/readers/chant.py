@@ -1,5 +1,6 @@
 """What the two chant notations share: free rhythm, and flats that last for a word."""
 
+from cantilena.formats import limits
 from cantilena.formats.score import Score, Signature, Staff
 from cantilena.melody import QUARTER, Key, Mode
 
@@ -26,6 +27,7 @@ class Chant:
         usual = -1 if self.flat_clef and degree == 6 else 0
         self._pitches.append(12 * octave + _WHITE_KEYS[degree] + self.accidentals.get(step, usual))
         self._lengths.append(QUARTER // 2)
+        limits.check("score_notes", len(self._pitches))
 
     def lengthen(self, notes: int) -> None:
         """Make quarter notes of the last few."""

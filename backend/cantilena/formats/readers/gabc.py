@@ -3,7 +3,6 @@
 import re
 
 from cantilena.errors import InputError
-from cantilena.formats import limits
 from cantilena.formats.readers.chant import Chant
 from cantilena.formats.score import Score
 from cantilena.formats.text import decode, label
@@ -11,7 +10,7 @@ from cantilena.formats.text import decode, label
 _HEADER = re.compile(r"^[ \t]*([\w-]+):(.*)", re.MULTILINE)
 # Comments, and the parts of the text that can hold a bracket which is not music.
 _NOT_MUSIC = re.compile(r"\$.|%.*|<(v|sp|alt)>[^<]*+</\1>")
-_SYLLABLE = re.compile(r"([^()]*+)\(([^()]*+)\)")
+_MUSIC = re.compile(r"\(([^()]*+)\)")
 _SIGN = re.compile(
     r"\[[^\]\[]*+\]|[a-npA-NP]\+"  # spacing and the like; a custos
     r"|(?P<clef>[cf]b?[1-5])(?:@[cf]b?[1-5])?"
@@ -32,22 +31,17 @@ def read(data: bytes) -> Score:
         name.lower(): value.strip().rstrip(";")
         for name, value in reversed(_HEADER.findall("".join(headers)))
     }
-    has_neumes = header.get("nabc-lines", "0").strip() != "0"
     chant = Chant()
     lowest_step = None
-    syllables = _SYLLABLE.findall(_NOT_MUSIC.sub("", body))
-    limits.check("score_notes", sum(len(music) for _, music in syllables) // 2)
-    for text, music in syllables:
+    runs = _MUSIC.split(_NOT_MUSIC.sub("", body))
+    for text, music in zip(runs[::2], runs[1::2], strict=False):
         if re.search(r"\s", text):
             chant.accidentals = {}
-        # Adiastematic neumes take turns with the notes, between upright bars.
-        for sign in _SIGN.finditer(
-            "".join(music.split("|")[::2]) if has_neumes else music.split("|")[0]
-        ):
+        # Where there are neumes too, they take turns with the notes between upright bars.
+        for sign in _SIGN.finditer("".join(music.split("|")[::2])):
             if clef := sign["clef"]:
                 lowest_step = _CLEF_STEPS[clef[0]] - (2 * int(clef[-1]) + 1)
-                chant.flat_clef = "b" in clef
-                chant.accidentals = {}
+                chant.flat_clef, chant.accidentals = "b" in clef, {}
             elif sign["bar"]:
                 chant.bar_line(double=sign["bar"] == "::")
             elif sign["dots"]:

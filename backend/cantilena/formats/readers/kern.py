@@ -4,16 +4,19 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from cantilena.errors import InputError
 from cantilena.formats import limits
 from cantilena.formats.score import (
+    MODE_NAMES,
     SEMITONES,
     Piece,
     Score,
     Signature,
     Staff,
+    fifths_of,
     key_of,
     metre_of,
     tempo_of,
@@ -23,8 +26,7 @@ from cantilena.melody import MODES, QUARTER, Key
 from cantilena.progress import Progress
 
 _TITLE = re.compile(r"^!!!OTL[^:\n]*:(.*)", re.MULTILINE)
-_OPENING = re.compile(r"^\*\*", re.MULTILINE)
-_CLOSING = re.compile(r"^\*-(?:\s\*-)*+[ \t]*$", re.MULTILINE)
+_BOUNDARY = re.compile(r"^(?:(?P<opening>\*\*|!!!!SEGMENT)|\*-(?:[\t ]++\*-)*+\s*?$)", re.MULTILINE)
 _RHYTHM = re.compile(r"([0-9]{1,6})(?:%([0-9]{1,6}))?")
 _PITCH = re.compile(r"([a-gA-G])\1*")
 _KEY = re.compile(r"\*([a-gA-G])([#-]?):([a-z]{3})?")
@@ -41,13 +43,14 @@ def pieces(data: bytes, progress: Progress) -> Sequence[Piece]:
     text = decode(data)
     if "**kern" not in text:
         raise InputError("it has no **kern spine")
-    starts = [0]
-    for opening in _OPENING.finditer(text):
-        closings = list(_CLOSING.finditer(text, starts[-1], opening.start()))
-        if closings:  # a title follows its piece, unless a new segment is announced
-            segment = text.find("!!!!SEGMENT", closings[-1].end(), opening.start())
-            starts.append(segment if segment > 0 else closings[-1].end())
-    return [partial(read, text[a:b]) for a, b in zip(starts, [*starts[1:], None], strict=True)]
+    # A piece's title can follow its end, so the next starts at its own segment or spines.
+    starts, closed = [0], False
+    for found in _BOUNDARY.finditer(text):
+        if found["opening"] and closed:
+            starts.append(found.start())
+        closed = not found["opening"]
+    texts = (text[start:end] for start, end in pairwise([*starts, len(text)]))
+    return [partial(read, piece) for piece in texts if "**kern" in piece]
 
 
 def read(text: str) -> Score:
@@ -104,7 +107,7 @@ class _Reader:
             score.keys[time] = _signature(self.fifths.get(time), self.tonics.get(time))
         if len(self.sections) > 1:
             self._name_sections()
-        score.find_pickup()
+        score.find_pickup(score.bar_lines)
         return score
 
     def _notes(self, tokens: list[str]) -> None:
@@ -221,13 +224,9 @@ def _chord(token: str) -> list[_Note]:
     return notes
 
 
-def _tonic(letter: str, accidental: str, mode: str | None) -> Key:
-    modes = {name[:3]: name for name in MODES}
-    named = modes.get(mode or "", "major" if letter.isupper() else "minor")
-    try:
-        return Key.parse(f"{letter}{accidental.replace('-', 'b')} {named}")
-    except InputError:  # such as G sharp major
-        return Key.on(SEMITONES[letter.lower()] + (1 if accidental == "#" else -1), named)
+def _tonic(letter: str, accidental: str, named: str | None) -> Key:
+    mode = MODE_NAMES.get(named or ("maj" if letter.isupper() else "min"), "major")
+    return key_of(fifths_of(letter, {"": 0, "#": 1, "-": -1}[accidental], mode), mode)
 
 
 def _signature(fifths: int | None, tonic: Key | None) -> Signature:

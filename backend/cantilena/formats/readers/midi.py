@@ -7,7 +7,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from cantilena.arrays import IntArray
+from cantilena.arrays import FloatArray, IntArray
 from cantilena.errors import InputError
 from cantilena.formats.readers.midi_events import Meta, MidiFile, Track, parse
 from cantilena.formats.score import (
@@ -21,7 +21,7 @@ from cantilena.formats.score import (
     tempo_of,
     too_long,
 )
-from cantilena.formats.text import counted, decode, label
+from cantilena.formats.text import decode, label
 from cantilena.melody import QUARTER, Key
 
 _DRUM_CHANNEL = 9
@@ -113,13 +113,10 @@ def _add_parts(score: Score, file: MidiFile, metas: dict[int, list[Meta]], scale
             own_name = name if name != score.title and len(track.notes) == 1 else ""
             notes = Notes(times[:, 0], onsets, ends, held)
             score.parts.append(Part(notes, own_name or family, _sung(onsets, syllables)))
-    if drums and not score.parts:
-        raise InputError("it has only drums (channel 10), and no pitched notes")
-    if drums:
-        score.remarks.append(f"Left out {counted(drums, 'drum note')}.")
+    score.leave_out_drums(drums)
 
 
-def _sung(onsets: IntArray, syllables: np.ndarray) -> float:
+def _sung(onsets: IntArray, syllables: FloatArray) -> float:
     """How well a part's onsets and the file's syllables match, from 0 to 1."""
     if len(syllables) < 4:
         return 0.0
@@ -134,10 +131,8 @@ def _add_signatures(score: Score, metas: dict[int, list[Meta]], scale: float) ->
     for time, _, data in metas[_Kind.METRE]:
         if len(data) >= 2 and (metre := metre_of(data[0], 1 << data[1])):
             score.metres[round(time * scale)] = metre
-    if 0 in score.metres and len(score.metres) > 1:
-        score.bar_lines = [score.metres[0].bar]
-        score.find_pickup()
-        score.bar_lines = []
+    if 0 in score.metres:
+        score.find_pickup([score.metres[0].bar])
     for time, _, data in metas[_Kind.KEY]:
         fifths = int.from_bytes(data[:1], signed=True)
         if abs(fifths) > 7:

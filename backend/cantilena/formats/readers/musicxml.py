@@ -10,7 +10,7 @@ from cantilena.errors import InputError
 from cantilena.formats import archives, limits
 from cantilena.formats.readers.musicxml_parts import Player
 from cantilena.formats.score import NotMusicError, Score, Signature
-from cantilena.formats.text import counted, decode, label
+from cantilena.formats.text import decode, label
 
 _FILE_SUFFIX = re.compile(r"\.(mxl|xml|musicxml|mid|krn)$")
 _SECTION_BARS = ("light-light", "light-heavy", "heavy-light", "heavy-heavy")
@@ -25,6 +25,7 @@ def read(data: bytes) -> Score:
     }
     bars = _bars_by_part(root)
     limits.check("parts", len(bars))
+    limits.check("xml_tags", len(bars) * max(map(len, bars.values()), default=0))
     score = Score(title=_title(root))
     players = [Player(score, label(names.get(part, ""))) for part in bars]
     # The parts advance a bar at a time, so that one with a short or empty bar stays in step.
@@ -44,17 +45,14 @@ def read(data: bytes) -> Score:
         in_later_ending = _mark_form(score, stack[0], start, end, in_later_ending)
         score.bar_lines.append(start := end)
     score.parts = [part for player in players for part in player.parts()]
-    if drums := sum(player.drums for player in players):
-        if not score.parts:
-            raise InputError("it has only drums, and no pitched notes")
-        score.remarks.append(f"Left out {counted(drums, 'drum note')}.")
+    score.leave_out_drums(sum(player.drums for player in players))
     # Notation programs write "major" whatever the mode.
     if root.findtext("identification/encoding/software", "Cantilena") != "Cantilena":
         score.keys = {
             time: Signature(key, has_mode=key.mode != "major")
             for time, (key, _) in score.keys.items()
         }
-    score.find_pickup()
+    score.find_pickup(score.bar_lines)
     return score
 
 
@@ -79,6 +77,7 @@ def _document(data: bytes) -> Element:
     # The parser fetches nothing, and with no entities it cannot be made to expand anything.
     if "<!ENTITY" in text:
         raise InputError("it declares XML entities, which are not read")
+    limits.check("xml_tags", text.count("<") - text.count("</") + text.count("="))
     try:
         return fromstring(text)
     except (ParseError, UnicodeError) as error:

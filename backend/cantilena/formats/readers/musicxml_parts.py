@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 
 from cantilena.formats import limits
 from cantilena.formats.score import (
+    MODE_NAMES,
     SEMITONES,
     Part,
     Score,
@@ -16,9 +17,9 @@ from cantilena.formats.score import (
     metre_of,
     tempo_of,
 )
-from cantilena.melody import MODES, QUARTER, Key, Mode
+from cantilena.formats.text import label
+from cantilena.melody import QUARTER, Mode
 
-_MODES: dict[str, Mode] = {"ionian": "major", "aeolian": "minor"} | {mode: mode for mode in MODES}
 _QUARTERS = {"breve": 8, "whole": 4, "half": 2, "quarter": 1, "eighth": 1 / 2, "16th": 1 / 4}
 _QUARTERS |= {"32nd": 1 / 8, "64th": 1 / 16, "128th": 1 / 32}
 
@@ -33,8 +34,9 @@ class Player:
         """The key in force, at sounding pitch."""
         self.drums = 0
         self._division = float(QUARTER)
-        self._written_key: Signature | None = None
-        self._semitones = self._steps = 0
+        self._fifths: int | None = None
+        self._mode: Mode | None = None
+        self._semitones = self._added_fifths = 0  # from written to sounding pitch
         self._drum_staves: set[str] = set()
         self._staves: dict[str, Staff] = defaultdict(Staff)
         self._voices: dict[tuple[str, str], Staff] = defaultdict(Staff)
@@ -69,15 +71,12 @@ class Player:
         limits.check("parts", len(self._voices))
         for number in staves:
             staff = self._staves[number]
-            staff.name = self._named(f"staff {number}") if len(staves) > 1 else self.name
+            staff.name = _joined(self.name, f"staff {number}") if len(staves) > 1 else self.name
             yield staff.part()
             voices = {v: one for (s, v), one in self._voices.items() if s == number and one.rows}
             for name, voice in sorted(voices.items()) if len(voices) > 1 else ():
-                voice.name = f"{staff.name}, voice {name}".removeprefix(", ")
+                voice.name = _joined(staff.name, f"voice {name}")
                 yield voice.part(inner=True)
-
-    def _named(self, detail: str) -> str:
-        return f"{self.name}, {detail}".removeprefix(", ")
 
     def _length(self, element: Element) -> int:
         if element.find("grace") is not None:
@@ -131,18 +130,15 @@ class Player:
             self._metre(signature, time)
         if (transpose := attributes.find("transpose")) is not None:
             chromatic = round(float(transpose.findtext("chromatic") or 0))
+            diatonic = int(transpose.findtext("diatonic") or round(chromatic * 7 / 12))
             self._semitones = chromatic + 12 * int(transpose.findtext("octave-change") or 0)
-            self._steps = int(transpose.findtext("diatonic") or round(chromatic * 7 / 12))
-            self._steps += 7 * int(transpose.findtext("octave-change") or 0)
+            self._added_fifths = 7 * chromatic - 12 * diatonic
         if fifths := attributes.findtext("key/fifths"):
-            mode = _MODES.get(attributes.findtext("key/mode", "").strip().lower())
-            self._written_key = Signature(
-                Key(key_of(int(fifths)).fifths, mode or "major"), bool(mode)
-            )
-        if self._written_key:
-            key, has_mode = self._written_key
-            sounding = key_of(key.fifths + 7 * self._semitones - 12 * self._steps)
-            self.key = Signature(Key(sounding.fifths, key.mode), has_mode)
+            self._fifths = int(fifths)
+            self._mode = MODE_NAMES.get(attributes.findtext("key/mode", "").strip().lower()[:3])
+        if self._fifths is not None:
+            sounding = key_of(self._fifths + self._added_fifths, self._mode or "major")
+            self.key = Signature(sounding, has_mode=self._mode is not None)
 
     def _metre(self, signature: Element, time: int) -> None:
         if signature.find("senza-misura") is not None and time == 0:
@@ -151,3 +147,7 @@ class Player:
         unit = re.findall(r"[0-9]{1,3}", signature.findtext("beat-type", ""))
         if unit and (metre := metre_of(sum(map(int, beats)), int(unit[0]))):
             self.score.metres.setdefault(time, metre)
+
+
+def _joined(name: str, detail: str) -> str:
+    return label(f"{name}, {detail}" if name else detail)

@@ -4,10 +4,10 @@ import csv
 import io
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import count, islice
+from itertools import count, islice, repeat
 from operator import itemgetter
 
 import numpy as np
@@ -84,7 +84,7 @@ def _find_header(lines: list[str]) -> _Header:
                 return _Header(row, delimiter, len(cells), places)
             nearest = max(nearest, places, key=lambda found: len(found.keys() & _NOTE_COLUMNS))
     missing = [column for column in _NOTE_COLUMNS if column not in nearest]
-    raise NotMusicError(
+    raise (InputError if len(missing) == 1 else NotMusicError)(
         f"it has no column named {' or '.join(missing)}; a table needs the columns "
         "melody, onset, duration and pitch, or else volpiano"
     )
@@ -92,25 +92,24 @@ def _find_header(lines: list[str]) -> _Header:
 
 def _columns(rows: Iterator[list[str]], header: _Header, pulse: Progress) -> dict[str, Column]:
     """Each cell becomes a number for its text, so that a million rows take little memory."""
-    places = header.places | {"surplus": header.width}
-    codes: dict[str, dict[str, int]] = {name: defaultdict(count().__next__) for name in places}
-    batches = {name: [np.zeros(0, np.int32)] for name in places}
+    spans = {name: slice(place, place + 1) for name, place in header.places.items()}
+    spans["surplus"] = slice(header.width, None)
+    codes: dict[str, dict[str, int]] = {name: defaultdict(count().__next__) for name in spans}
+    batches = {name: [np.zeros(0, np.int32)] for name in spans}
     total = 0
     while batch := list(islice(rows, _BATCH)):
         limits.check("notes", total := total + len(batch))
         pulse(0.0)
-        if regular := set(map(len, batch)) == {header.width}:
-            batches["surplus"].append(np.full(len(batch), codes["surplus"][""], np.int32))
-        else:
-            blanks = [""] * header.width
-            batch = [
-                [*(row + blanks)[: header.width], "".join(row[header.width :]).strip()]
-                for row in batch
-            ]
-        for name, place in (header.places if regular else places).items():
-            cells = map(codes[name].__getitem__, map(itemgetter(place), batch))
-            batches[name].append(np.fromiter(cells, np.int32, len(batch)))
-    return {name: Column(np.concatenate(batches[name]), list(codes[name])) for name in places}
+        regular = set(map(len, batch)) == {header.width}
+        for name, span in spans.items():
+            if not regular:
+                cells: Iterable[str] = ("".join(row[span]) for row in batch)
+            else:
+                cells = repeat("") if name == "surplus" else map(itemgetter(span.start), batch)
+            batches[name].append(
+                np.fromiter(map(codes[name].__getitem__, cells), np.int32, len(batch))
+            )
+    return {name: Column(np.concatenate(batches[name]), list(codes[name])) for name in spans}
 
 
 def _chants(columns: dict[str, Column]) -> list[Piece]:

@@ -29,7 +29,7 @@ def pieces(data: bytes, progress: Progress) -> Sequence[Piece]:
 
 def read(text: str, title: str = "", mode: str = "") -> Score:
     """A flat lasts to the end of its word or to a bar line."""
-    limits.check("score_notes", len(text) // 4)
+    limits.check("score_bytes", len(text))
     lines = (line.strip() for line in text.splitlines())
     music = "".join(line for line in lines if " " not in line or "--" in line)
     if "-" not in music and not music.startswith(("1", "2")):
