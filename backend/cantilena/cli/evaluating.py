@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from cantilena.cli import evaluation_tables
 from cantilena.cli.console import messages, output, print_json, print_table, progress_bar
 from cantilena.cli.options import (
     Algorithm,
@@ -64,17 +65,7 @@ def recognition(
         result = evaluate_recognition(
             styles, recipe, folds, group=group, seed=seed, progress=progress
         )
-    if json:
-        return print_json(result)
-    rows = (
-        (name, *counts.values(), f"{result.success[name]:.1%}")
-        for name, counts in result.confusion.items()
-    )
-    print_table(["Style", *(f"as {name}" for name in styles), "Success"], rows)
-    output.print(
-        f"Error: {result.error_rate:.1%} of {result.melodies:,} melodies, and "
-        f"{result.average_error:.1%} averaged over the styles ({result.folds} folds by {group})"
-    )
+    (print_json if json else evaluation_tables.show_recognition)(result)
 
 
 @app.command(epilog="Example: cantilena evaluate sweep styles/ -a ktsi --vary k=3,4,5")
@@ -118,23 +109,7 @@ def sweep(
         result = evaluation.sweep(
             styles, cells, folds, nested=nested, group=group, seed=seed, progress=progress
         )
-    if json:
-        return print_json(result)
-    rows = (
-        (
-            one.cell.algorithm,
-            one.cell.notation,
-            one.choice,
-            *(f"{share:.0%}" for share in one.success.values()),
-            f"{one.error_rate:.1%}",
-        )
-        for one in result.cells
-    )
-    print_table(["Algorithm", "Notation", "Parameter", *styles, "Error"], rows)
-    if any(one.chosen_on == "test folds" for one in result.cells):
-        output.print("Parameters were chosen on the test folds, so these errors are optimistic.")
-    elif any(one.chosen_on == "training folds" for one in result.cells):
-        output.print("Parameters were chosen inside each fold's training set.")
+    (print_json if json else evaluation_tables.show_sweep)(result)
 
 
 @app.command(epilog="Example: cantilena evaluate prediction tunes/ --algorithm ppm")
@@ -159,19 +134,33 @@ def prediction(
         result = evaluate_prediction(
             melodies, recipe, folds, group=group, seed=seed, progress=progress
         )
-    if json:
-        return print_json(result)
-    print_table(
-        ["Predicted", "Bits a note"],
-        [
-            ("Pitch", f"{result.pitch_bits_per_note:.3f}"),
-            ("Duration", f"{result.duration_bits_per_note:.3f}"),
-        ],
-    )
-    output.print(
-        f"{recipe.algorithm} on {result.notes:,} notes of {result.melodies:,} melodies "
-        f"({result.folds} folds by {group})"
-    )
+    (print_json if json else evaluation_tables.show_prediction)(result)
+
+
+@app.command(epilog="Example: cantilena evaluate generation reels.model other-reels/")
+def generation(
+    model: ModelPath,
+    paths: Paths,
+    count: Annotated[
+        int | None,
+        typer.Option("--count", "-n", help="Melodies to compose.", show_default="up to 200"),
+    ] = None,
+    seed: Seed = 0,
+    part: Part = None,
+    passages: Passages = None,
+    json: Json = False,
+) -> None:
+    """Compare a model's melodies with real ones that it was not trained on."""
+    from cantilena.evaluation import evaluate_generation
+    from cantilena.style import load
+
+    style, real = load(model), read_melodies(paths, part, passages)
+    with progress_bar("Composing and comparing") as progress:
+        result = evaluate_generation(style, real, count, seed, progress=progress)
+    if result.already_seen:
+        outcome = "left out" if result.unseen_only else "kept, so this is no test on unseen music"
+        messages.print(f"The model has seen {result.already_seen:,} of these tunes: {outcome}.")
+    (print_json if json else evaluation_tables.show_generation)(result)
 
 
 @app.command(epilog="Example: cantilena evaluate anatomy reels.model --dot graphs/")
@@ -200,8 +189,26 @@ def anatomy(
         print_table([graph.name, ""], ((name, f"{n:,}") for name, n in graph.figures.items()))
 
 
+@app.command()
+def reproduction(
+    styles: Annotated[Path, typer.Option(help="Folders named gregorian, bach and joplin.")],
+    chorales: Annotated[Path, typer.Option(help="The UCI chorales.")],
+    folk: Annotated[Path, typer.Option(help="Folk songs, one subfolder an origin.")],
+    page: Annotated[
+        Path, typer.Option("--output", "-o", help="Its figures go in a folder of the same name.")
+    ] = Path("reproduction.md"),
+) -> None:
+    """Run both papers' experiments, and write the results beside theirs as a Markdown page."""
+    from cantilena.evaluation.reproduction import reproduce
+
+    corpora = _read_styles([styles]), read_melodies([chorales]), _read_styles([folk])
+    with progress_bar("Reproducing") as progress:
+        reproduce(*corpora, page, progress)
+    output.print(f"Wrote {page}")
+
+
 def _read_styles(
-    paths: list[Path], part: Part, passages: Passages, pitch_only: bool
+    paths: list[Path], part: Part = None, passages: Passages = None, pitch_only: bool = False
 ) -> "dict[str, list[Melody]]":
     from cantilena import evaluation
 

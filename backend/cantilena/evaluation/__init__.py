@@ -5,6 +5,7 @@ from cantilena.evaluation.copying import Copying, measure_copying
 from cantilena.evaluation.counting import Distributions, distributions
 from cantilena.evaluation.drawing import neighbourhood, to_dot
 from cantilena.evaluation.folds import Grouping, assign_folds, split_by_tune
+from cantilena.evaluation.generation import GenerationResult, evaluate_generation
 from cantilena.evaluation.listener import MachineListener, machine_listener
 from cantilena.evaluation.prediction import (
     PredictionResult,
@@ -24,6 +25,7 @@ __all__ = [
     "Copying",
     "DistributionTest",
     "Distributions",
+    "GenerationResult",
     "Grouping",
     "MachineListener",
     "PredictionResult",
@@ -34,6 +36,7 @@ __all__ = [
     "compare_distributions",
     "cross_validated_surprise",
     "distributions",
+    "evaluate_generation",
     "evaluate_prediction",
     "evaluate_recognition",
     "machine_listener",

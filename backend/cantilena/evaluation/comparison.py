@@ -7,8 +7,9 @@ import numpy as np
 from cantilena.arrays import BoolArray, FloatArray
 from cantilena.documents import Document
 from cantilena.evaluation.counting import RUN_LENGTHS, Feature, Occurrences
+from cantilena.evaluation.parallel import equal_steps
 from cantilena.melody import QUARTER, Melody, NoteTable
-from cantilena.progress import Progress, portion, silent
+from cantilena.progress import Progress, silent
 
 PERMUTATIONS = 999
 _BATCH = 37
@@ -37,12 +38,11 @@ def compare_distributions(
     notes = NoteTable.of([*real, *generated])
     is_real = np.arange(len(real) + len(generated)) < len(real)
     tests = []
-    for step, feature in enumerate(RUN_LENGTHS):
+    for feature, step in zip(RUN_LENGTHS, equal_steps(progress, len(RUN_LENGTHS)), strict=True):
         found = Occurrences.of(notes, feature)
         if len(np.unique(is_real[found.melodies])) < 2:
             continue
-        share = portion(progress, step / len(RUN_LENGTHS), (step + 1) / len(RUN_LENGTHS))
-        distance, p_value = _permutation_test(found, is_real, np.random.default_rng(seed), share)
+        distance, p_value = _permutation_test(found, is_real, np.random.default_rng(seed), step)
         critical = _PAPER_COEFFICIENT / np.sqrt(_possible_values(real, feature))
         tests.append(
             DistributionTest(

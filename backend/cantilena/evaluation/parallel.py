@@ -1,4 +1,4 @@
-"""Running the folds of an evaluation on every core."""
+"""Dividing an evaluation's work: into steps, and between the cores."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -6,7 +6,7 @@ from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecut
 from threading import Event
 from typing import TypeVar
 
-from cantilena.progress import Progress
+from cantilena.progress import Progress, portion
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -14,6 +14,11 @@ Result = TypeVar("Result")
 MAX_THREADS = 4
 """Each thread holds a model of nearly the whole corpus, so memory sets this bound."""
 _REPORT_SECONDS = 0.2
+
+
+def equal_steps(progress: Progress, count: int) -> list[Progress]:
+    """The progress of each of `count` steps that are taken in turn."""
+    return [portion(progress, step / count, (step + 1) / count) for step in range(count)]
 
 
 def in_parallel(

@@ -12,7 +12,7 @@ from cantilena.arrays import BoolArray, FloatArray, IntArray
 from cantilena.documents import Document
 from cantilena.errors import InputError
 from cantilena.evaluation.folds import Grouping, deal, group_melodies, select
-from cantilena.evaluation.parallel import in_parallel
+from cantilena.evaluation.parallel import equal_steps, in_parallel
 from cantilena.melody import QUARTER, Melody
 from cantilena.progress import Progress, portion, silent
 from cantilena.style import Recipe
@@ -91,10 +91,9 @@ class Trial:
         """Bits, by tested melody and style, when each style is trained on its learned melodies."""
         unknown = select(self.melodies, tested)
         costs = np.empty((len(unknown), len(self.names)))
-        for label, name in enumerate(self.names):
-            step = portion(progress, label / len(self.names), (label + 1) / len(self.names))
+        for label, step in enumerate(equal_steps(progress, len(self.names))):
             known = select(self.melodies, learned & (self.labels == label))
-            model = recipe.train(known, name, portion(step, 0, 0.5)).model
+            model = recipe.train(known, progress=portion(step, 0, 0.5)).model
             for start in range(0, len(unknown), _BATCH):
                 batch = slice(start, start + _BATCH)
                 costs[batch, label] = [bits.sum() for bits in model.bits(unknown[batch])]

@@ -10,7 +10,7 @@ from pydantic import Field
 from cantilena.documents import Document
 from cantilena.errors import InputError
 from cantilena.evaluation.folds import Grouping, deal
-from cantilena.evaluation.parallel import in_parallel
+from cantilena.evaluation.parallel import equal_steps, in_parallel
 from cantilena.evaluation.recognition import RecognitionScore, Styles, Trial
 from cantilena.progress import Progress, portion, silent
 from cantilena.representation.notations import NOTATIONS
@@ -117,7 +117,7 @@ def sweep(
     """
     cells = sweep_cells() if cells is None else cells
     trial = Trial.of(styles, folds, group, seed)
-    steps = _equal_steps(progress, len(cells))
+    steps = equal_steps(progress, len(cells))
     return Sweep(
         cells=[_evaluate(trial, *task, nested) for task in zip(cells, steps, strict=True)],
     )
@@ -127,7 +127,7 @@ def _evaluate(trial: Trial, cell: SweepCell, progress: Progress, nested: bool) -
     recipes = cell.recipes()
     nested &= len(recipes) > 1
     share = 0.4 if nested else 1
-    steps = _equal_steps(portion(progress, 0, share), len(recipes))
+    steps = equal_steps(portion(progress, 0, share), len(recipes))
     verdicts = np.array([trial.verdicts(*task) for task in zip(recipes, steps, strict=True)])
     errors = (verdicts != trial.labels).mean(axis=1)
     if nested:
@@ -154,12 +154,8 @@ def _choose(trial: Trial, recipes: list[Recipe], fold: int, progress: Progress) 
     validated &= np.isin(trial.labels, trial.labels[training & ~validated])
     truth = trial.labels[validated]
     losses = []
-    for recipe, step in zip(recipes, _equal_steps(progress, len(recipes)), strict=True):
+    for recipe, step in zip(recipes, equal_steps(progress, len(recipes)), strict=True):
         costs = trial.costs(recipe, training & ~validated, validated, step)
         doubt = costs[np.arange(len(truth)), truth] + np.logaddexp2.reduce(-costs, axis=1)
         losses.append(((costs.argmin(axis=1) != truth).sum(), doubt.sum()))
     return losses.index(min(losses))
-
-
-def _equal_steps(progress: Progress, count: int) -> list[Progress]:
-    return [portion(progress, step / count, (step + 1) / count) for step in range(count)]

@@ -13,7 +13,6 @@ from cantilena.representation.viewpoints import Link
 MAX_SHAPES = 5000
 PAPER = {
     "attributes": ["pitch", "duration", "key-signature"],
-    "memory": 4,
     "cross_memory": 4,
     "own_first": False,
     "independent": True,
@@ -35,7 +34,7 @@ class MpsgParameters(Document):
         "pitch",
     ]
     """Viewpoints or links of them. Each has a graph; those of rhythm are drawn before pitch."""
-    memory: Annotated[int, Field(ge=1, le=32)] = 6
+    memory: Annotated[int, Field(ge=1, le=32)] = 4
     """L: the most notes that an attribute remembers of itself."""
     cross_memory: Annotated[int, Field(ge=0, le=32)] = 1
     """The most notes that it remembers of each other attribute."""
@@ -49,9 +48,9 @@ class MpsgParameters(Document):
     """q, the paper's bound on the number of states. It counts only if `negligible` is null."""
     negligible: Annotated[float, Field(ge=0, le=1)] | None = 1e-5
     """A state with a lower probability is never a node. If null, it follows from ε and q."""
-    evidence: Annotated[float, Field(ge=0, le=1e6)] | None = 2
+    evidence: Annotated[float, Field(ge=0, le=1e6)] | None = 0
     """The bits of evidence that a longer state needs in order to stay. If null, none."""
-    shrinkage: Annotated[float, Field(ge=0, le=1e6)] = 32
+    shrinkage: Annotated[float, Field(ge=0, le=1e6)] = 48
     """How many observations a node's distribution borrows from its parents'."""
 
     @model_validator(mode="before")

@@ -148,7 +148,8 @@ def _stands_for(followers: Followers, short: int, long: int, sameness: Sameness)
             evidence -= count * log(expected)
         if expected >= sameness.least_probability:
             within_ratio &= expected <= sameness.ratio * count / totals[long]
-    return within_ratio or evidence <= sameness.evidence
+    # One observation gives a factor of exactly 1, which rounding must not tip either way.
+    return within_ratio or evidence <= sameness.evidence + 1e-9
 
 
 @kernel

@@ -1,0 +1,56 @@
+"""Both papers' experiments, run again and written up as one page."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from cantilena.evaluation.recognition import Styles
+from cantilena.evaluation.reproduction.chorales import chorales_section
+from cantilena.evaluation.reproduction.styles import styles_section
+from cantilena.melody import Melody
+from cantilena.progress import Progress, portion, silent
+
+_OPENING = """\
+# Reproducing the papers
+
+Cantilena's results beside those of the two papers that it implements. This command writes the page
+and its figures, so do not edit them by hand. Every seed is 0. [The corpora](#the-corpora) are
+described at the end.
+
+```console
+$ cantilena evaluate reproduction --styles three-styles.zip --chorales uci-chorales.zip \\
+    --folk folk-midi.zip -o docs/reproduction.md
+```
+
+The readings that the code takes are in [grammars](methods/grammars.md) and [MPSG](methods/mpsg.md),
+and the procedures are in [evaluation](methods/evaluation.md).
+"""
+
+_CORPORA = """\
+## The corpora
+
+None is distributed with Cantilena, since several may be used only for research.
+
+| Option | Layout | Sources |
+|---|---|---|
+| `--styles` | Folders `gregorian`, `bach` and `joplin`. Passages of one piece are named `PIECE__PART`. | Openings of chants from GregoBase, by way of bbloomf/jgabc; sopranos from craigsapp/bach-370-chorales and top lines of strains from craigsapp/joplin, both by Craig Stuart Sapp (CC BY-NC-SA 4.0). |
+| `--chorales` | Any melodies. | Darrell Conklin's "Bach Chorales" in the UCI Machine Learning Repository. |
+| `--folk` | One folder for each origin. A folder named `chorales` is left out. | The sets of Pearce and Wiggins (2004), from the Essen collection and Nova Scotia, as MIDI in GuiMarion/IDyOMpy. |
+"""  # noqa: E501
+
+
+def reproduce(
+    styles: Styles,
+    chorales: Sequence[Melody],
+    folk: Styles,
+    page: Path,
+    progress: Progress = silent,
+) -> None:
+    """Write the page, and its figures in a folder of the same name."""
+    origins = {name: melodies for name, melodies in folk.items() if name != "chorales"}
+    sections = (
+        _OPENING,
+        styles_section(styles, origins, portion(progress, 0, 0.9)),
+        chorales_section(chorales, page.parent / page.stem, portion(progress, 0.9, 1)),
+        _CORPORA,
+    )
+    page.write_text("\n".join(sections), encoding="utf-8")
