@@ -54,6 +54,9 @@ class NoteDocument(Document):
 class MelodyDocument(Document):
     """A melody. Rests are the gaps between notes, and a pickup is preceded by silence."""
 
+    # A melody that we sent, with its id and seed, can be handed straight back.
+    model_config = ConfigDict(extra="ignore")
+
     source: str = ""
     """The file's path, plus `#n` where the file holds several melodies."""
     title: str = ""
