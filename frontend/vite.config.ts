@@ -19,6 +19,7 @@ export default defineConfig({
   build: {
     outDir: "../backend/cantilena/server/static",
     emptyOutDir: true,
+    license: { fileName: "licences.txt" },
     // The content security policy allows no data: fonts.
     assetsInlineLimit: 0,
     // abcjs is one module of this size, which only pages with notation load.

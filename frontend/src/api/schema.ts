@@ -92,6 +92,822 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/catalogue": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Catalogue
+         * @description What can be asked for.
+         */
+        get: operations["get_catalogue"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/corpora": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Corpora
+         * @description Corpora, newest first.
+         */
+        get: operations["list_corpora"];
+        put?: never;
+        /**
+         * Create Corpus
+         * @description Make a corpus from music files or zips. The job fails only if no file gives a melody.
+         */
+        post: operations["create_corpus"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/corpora/{id}/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add Files
+         * @description Add to a corpus. Models that were trained on it do not change.
+         */
+        post: operations["add_files"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/corpora/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Corpus
+         * @description A corpus's figures, and its latest job.
+         */
+        get: operations["get_corpus"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Corpus
+         * @description Delete a corpus and its files. Models, evaluations and studies stay as they are.
+         */
+        delete: operations["delete_corpus"];
+        options?: never;
+        head?: never;
+        /**
+         * Rename Corpus
+         * @description Rename a corpus.
+         */
+        patch: operations["rename_corpus"];
+        trace?: never;
+    };
+    "/api/corpora/{id}/consequences": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Corpus Consequences
+         * @description What deleting the corpus would do.
+         */
+        get: operations["get_corpus_consequences"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/corpora/{id}/distributions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Distributions
+         * @description The commonest pitches, durations, pairs and triples.
+         */
+        get: operations["get_distributions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/corpora/{id}/download": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Corpus
+         * @description A zip with a file for each melody.
+         */
+        get: operations["download_corpus"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/corpora/{id}/melodies": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Melodies
+         * @description A corpus's melodies, in the order that they were read.
+         */
+        get: operations["list_melodies"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/corpora/{id}/melodies/{melody_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Melody
+         * @description A melody's notes, and how it was read.
+         */
+        get: operations["get_melody"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Melody
+         * @description Take one melody out of a corpus.
+         */
+        delete: operations["delete_melody"];
+        options?: never;
+        head?: never;
+        /**
+         * Rename Melody
+         * @description Change a melody's title.
+         */
+        patch: operations["rename_melody"];
+        trace?: never;
+    };
+    "/api/corpora/{id}/removals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Remove Melodies
+         * @description Take melodies out at once. The job then works out the corpus's other figures again.
+         */
+        post: operations["remove_melodies"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/corpora/{id}/problems": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Problems
+         * @description The files and tunes that gave no melody, and why.
+         */
+        get: operations["list_problems"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/corpora/{id}/reports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Reports
+         * @description What was chosen, estimated and dropped in each piece.
+         */
+        get: operations["list_reports"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/corpora/{id}/reports/{report_id}/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Preview Part
+         * @description The melodies that another part of a piece would give. Nothing is changed.
+         */
+        get: operations["preview_part"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/corpora/{id}/reports/{report_id}/part": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Choose Part
+         * @description Replace a piece's melodies at once by those of another part, which have new ids.
+         */
+        put: operations["choose_part"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Models
+         * @description Models, newest first.
+         */
+        get: operations["list_models"];
+        put?: never;
+        /**
+         * Create Model
+         * @description Train a model. If the corpus is still being imported, training waits for it.
+         */
+        post: operations["create_model"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/upload": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Upload Model
+         * @description Add a model that was trained elsewhere.
+         */
+        post: operations["upload_model"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Model
+         * @description A model's recipe, and what it was trained on.
+         */
+        get: operations["get_model"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Model
+         * @description Delete a model. Its compositions, evaluations and studies stay as they are.
+         */
+        delete: operations["delete_model"];
+        options?: never;
+        head?: never;
+        /**
+         * Rename Model
+         * @description Rename a model.
+         */
+        patch: operations["rename_model"];
+        trace?: never;
+    };
+    "/api/models/{id}/consequences": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Model Consequences
+         * @description What deleting the model would do.
+         */
+        get: operations["get_model_consequences"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/download": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Model
+         * @description The model file, which the command line and the Python library can open.
+         */
+        get: operations["download_model"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/anatomy": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Anatomy
+         * @description The size of each of the model's graphs.
+         */
+        get: operations["get_anatomy"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/anatomy/{graph}/nodes/{node}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Node
+         * @description One node, with what it expects next.
+         */
+        get: operations["get_node"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/anatomy/{graph}/nodes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Neighbourhood
+         * @description The nodes around one.
+         */
+        get: operations["get_neighbourhood"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/anatomy/{graph}/dot": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Dot
+         * @description The nodes around one, for Graphviz.
+         */
+        get: operations["download_dot"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/generations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Model Generations
+         * @description The history of one model, newest first.
+         */
+        get: operations["list_model_generations"];
+        put?: never;
+        /**
+         * Compose
+         * @description Compose melodies, and add them to the history.
+         */
+        post: operations["compose"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/generations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Generations
+         * @description The history, newest first.
+         */
+        get: operations["list_generations"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/generations/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Generation
+         * @description A composed melody, with the seed and controls that give it again.
+         */
+        get: operations["get_generation"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Generation
+         * @description Delete a melody from the history. Nothing else goes with it.
+         */
+        delete: operations["delete_generation"];
+        options?: never;
+        head?: never;
+        /**
+         * Change Generation
+         * @description Rename a melody, or mark it as a favourite.
+         */
+        patch: operations["change_generation"];
+        trace?: never;
+    };
+    "/api/generations/{id}/download": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Generation
+         * @description A composed melody as a file.
+         */
+        get: operations["download_generation"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/melodies/read": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Read Melodies
+         * @description Read files without keeping them.
+         */
+        post: operations["read_melodies"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/melodies/parse": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Parse Abc
+         * @description Read typed ABC.
+         */
+        post: operations["parse_abc"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/melodies/notation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Get Notation
+         * @description A melody as ABC to draw, with the characters that belong to each note.
+         */
+        post: operations["get_notation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/melodies/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Export Melody
+         * @description A melody as a file.
+         */
+        post: operations["export_melody"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/melodies/zip": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Export Melodies
+         * @description A zip with a file for each melody.
+         */
+        post: operations["export_melodies"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/recognitions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Recognize
+         * @description Say which model's style each melody is in. A `style` is a model's name.
+         */
+        post: operations["recognize"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/surprises": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Measure Surprise
+         * @description Give each note's information content and entropy under a model.
+         */
+        post: operations["measure_surprise"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/surprises/csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Download Surprise
+         * @description The same as a table, with IDyOM's column names.
+         */
+        post: operations["download_surprise"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/evaluations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Evaluations
+         * @description Evaluations, newest first.
+         */
+        get: operations["list_evaluations"];
+        put?: never;
+        /**
+         * Create Evaluation
+         * @description Start an evaluation of the given `kind`.
+         */
+        post: operations["create_evaluation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/evaluations/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Evaluation
+         * @description An evaluation, with its result once it is ready.
+         */
+        get: operations["get_evaluation"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Evaluation
+         * @description Delete an evaluation and its result. Nothing else goes with it.
+         */
+        delete: operations["delete_evaluation"];
+        options?: never;
+        head?: never;
+        /**
+         * Rename Evaluation
+         * @description Rename an evaluation.
+         */
+        patch: operations["rename_evaluation"];
+        trace?: never;
+    };
+    "/api/evaluations/{id}/surprise": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Cross Validated Surprise
+         * @description Every note's surprise, from a prediction that was asked for it.
+         */
+        get: operations["download_cross_validated_surprise"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/listen/{code}/trial": {
         parameters: {
             query?: never;
@@ -541,12 +1357,49 @@ export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
         /**
+         * Accepted
+         * @description A resource, and the job that is making it.
+         */
+        Accepted: {
+            /** Id */
+            id: string;
+            /** Job Id */
+            job_id: string;
+        };
+        /**
          * Admission
          * @description The listener's bearer token, which reaches their own run and nothing else.
          */
         Admission: {
             /** Token */
             token: string;
+        };
+        /**
+         * AlgorithmEntry
+         * @description A way to learn.
+         */
+        AlgorithmEntry: {
+            /** Name */
+            name: string;
+            /** Summary */
+            summary: string;
+            /** Title */
+            title: string;
+            /**
+             * Parameters
+             * @description The JSON Schema of its parameters.
+             */
+            parameters: {
+                [key: string]: unknown;
+            };
+        };
+        /**
+         * AnatomyView
+         * @description A model's graphs. Other routes name one by its place in this list.
+         */
+        AnatomyView: {
+            /** Graphs */
+            graphs: components["schemas"]["GraphSummary"][];
         };
         /**
          * Attendance
@@ -557,6 +1410,212 @@ export interface components {
             joined: number;
             /** Finished */
             finished: number;
+        };
+        /**
+         * Borrowed
+         * @description The longest run of intervals that a melody shares with a training melody.
+         */
+        Borrowed: {
+            /** Notes */
+            notes: number;
+            /**
+             * Start
+             * @description The run's first note in the melody, counted from 0.
+             */
+            start: number;
+            /** Source */
+            source: string;
+            /** Title */
+            title: string;
+            /**
+             * Source Start
+             * @description The run's first note in the training melody.
+             */
+            source_start: number;
+        };
+        /**
+         * Catalogue
+         * @description Every algorithm, notation, viewpoint, format and limit.
+         */
+        Catalogue: {
+            /** Default Algorithm */
+            default_algorithm: string;
+            /** Algorithms */
+            algorithms: components["schemas"]["AlgorithmEntry"][];
+            /** Notations */
+            notations: components["schemas"]["Entry"][];
+            /** Viewpoints */
+            viewpoints: components["schemas"]["ViewpointEntry"][];
+            /** Readers */
+            readers: components["schemas"]["FormatEntry"][];
+            /** Writers */
+            writers: components["schemas"]["FormatEntry"][];
+            /** Limits */
+            limits: {
+                [key: string]: number;
+            };
+        };
+        /**
+         * CellResult
+         * @description Recognition in one cell of a sweep.
+         */
+        CellResult: {
+            /**
+             * Error Rate
+             * @description The share of all melodies that were given to the wrong style.
+             */
+            error_rate: number;
+            /**
+             * Average Error
+             * @description The mean of the styles' error rates, so that a small style counts as much as a large one.
+             */
+            average_error: number;
+            /**
+             * Success
+             * @description The share of each style's melodies that were recognised.
+             */
+            success: {
+                [key: string]: number;
+            };
+            /**
+             * Confusion
+             * @description Melodies counted by their true style, then by the style that they were given to.
+             */
+            confusion: {
+                [key: string]: {
+                    [key: string]: number;
+                };
+            };
+            /** Mistakes */
+            mistakes: components["schemas"]["Mistake"][];
+            /** Melodies */
+            melodies: number;
+            /** Folds */
+            folds: number;
+            /**
+             * Group
+             * @enum {string}
+             */
+            group: "tune" | "file";
+            /** Seed */
+            seed: number;
+            cell: components["schemas"]["SweepCell"];
+            /**
+             * Chosen On
+             * @description What chose the parameter. A choice made on the test folds makes the error look too low.
+             * @enum {string}
+             */
+            chosen_on: "nothing" | "training folds" | "test folds";
+            /**
+             * Chosen
+             * @description The value used in each fold.
+             */
+            chosen: (number)[];
+            /**
+             * Errors By Value
+             * @description The error rate with each of the cell's values held fixed.
+             */
+            errors_by_value: number[];
+        };
+        /**
+         * ComposeRequest
+         * @description How many melodies to compose, and the controls that they all obey.
+         */
+        ComposeRequest: {
+            /**
+             * Bars
+             * @description The length in bars. A pickup and the short last bar that completes it count as one.
+             */
+            bars?: number | null;
+            /**
+             * Notes
+             * @description The number of notes.
+             */
+            notes?: number | null;
+            /**
+             * Quarters
+             * @description The length in quarter notes, from the first onset to the end of the last note.
+             */
+            quarters?: number | null;
+            /**
+             * Key
+             * @example G major
+             * @example D dorian
+             */
+            key?: string | null;
+            /**
+             * Mode
+             * @description The mode, on whichever tonic suits the style.
+             */
+            mode?: ("lydian" | "major" | "mixolydian" | "dorian" | "minor" | "phrygian" | "locrian") | null;
+            /**
+             * Metre
+             * @example 3/4
+             */
+            metre?: string | null;
+            /**
+             * Pickup
+             * @description Quarter notes before the first bar line.
+             */
+            pickup?: number | null;
+            /** Lowest */
+            lowest?: number | null;
+            /** Highest */
+            highest?: number | null;
+            /** Final Pitch */
+            final_pitch?: number | null;
+            /**
+             * Final Duration
+             * @description The length of the last note in quarter notes.
+             */
+            final_duration?: number | null;
+            /**
+             * Temperature
+             * @description Below 1 is safer, and above 1 is bolder.
+             * @default 1
+             */
+            temperature?: number;
+            /**
+             * Form
+             * @description Sections of equal length; those with the same letter are the same. `A` plans no repeats.
+             * @example AABA
+             */
+            form?: string | null;
+            /**
+             * Opening
+             * @description Notes to continue, or ABC, whose key and metre hold unless others are asked for.
+             */
+            opening?: components["schemas"]["NoteDocument-Input"][] | string | null;
+            /**
+             * Pins
+             * @default []
+             */
+            pins?: components["schemas"]["Pin-Input"][];
+            /**
+             * Max Borrowed
+             * @description The most notes in a row to share with a training melody, in any key and rhythm.
+             *
+             *     By default, about what the tunes of the corpus share with each other.
+             */
+            max_borrowed?: number | null;
+            rework?: components["schemas"]["Rework-Input"] | null;
+            /**
+             * Preset
+             * @description `paper` is the plain sampler of the algorithm's paper, which takes no other control.
+             * @default default
+             * @enum {string}
+             */
+            preset?: "default" | "paper";
+            /**
+             * Count
+             * @default 1
+             */
+            count?: number;
+            /**
+             * Seed
+             * @description The same model, controls and seed give the same melodies. By default, a new one.
+             */
+            seed?: number | null;
         };
         /**
          * Consent
@@ -587,6 +1646,242 @@ export interface components {
             deletes: string[];
             /** Keeps */
             keeps: string[];
+        };
+        /**
+         * Controls
+         * @description The constraints on a melody. Each one that is given is met exactly, or is an error.
+         */
+        Controls: {
+            /**
+             * Bars
+             * @description The length in bars. A pickup and the short last bar that completes it count as one.
+             */
+            bars: number | null;
+            /**
+             * Notes
+             * @description The number of notes.
+             */
+            notes: number | null;
+            /**
+             * Quarters
+             * @description The length in quarter notes, from the first onset to the end of the last note.
+             */
+            quarters: number | null;
+            /**
+             * Key
+             * @example G major
+             * @example D dorian
+             */
+            key: string | null;
+            /**
+             * Mode
+             * @description The mode, on whichever tonic suits the style.
+             */
+            mode: ("lydian" | "major" | "mixolydian" | "dorian" | "minor" | "phrygian" | "locrian") | null;
+            /**
+             * Metre
+             * @example 3/4
+             */
+            metre: string | null;
+            /**
+             * Pickup
+             * @description Quarter notes before the first bar line.
+             */
+            pickup: number | null;
+            /** Lowest */
+            lowest: number | null;
+            /** Highest */
+            highest: number | null;
+            /** Final Pitch */
+            final_pitch: number | null;
+            /**
+             * Final Duration
+             * @description The length of the last note in quarter notes.
+             */
+            final_duration: number | null;
+            /**
+             * Temperature
+             * @description Below 1 is safer, and above 1 is bolder.
+             * @default 1
+             */
+            temperature: number;
+            /**
+             * Form
+             * @description Sections of equal length; those with the same letter are the same. `A` plans no repeats.
+             * @example AABA
+             */
+            form: string | null;
+            /**
+             * Opening
+             * @description Notes to continue, or ABC, whose key and metre hold unless others are asked for.
+             */
+            opening: components["schemas"]["NoteDocument-Output"][] | string | null;
+            /**
+             * Pins
+             * @default []
+             */
+            pins: components["schemas"]["Pin-Output"][];
+            /**
+             * Max Borrowed
+             * @description The most notes in a row to share with a training melody, in any key and rhythm.
+             *
+             *     By default, about what the tunes of the corpus share with each other.
+             */
+            max_borrowed: number | null;
+            rework: components["schemas"]["Rework-Output"] | null;
+            /**
+             * Preset
+             * @description `paper` is the plain sampler of the algorithm's paper, which takes no other control.
+             * @default default
+             * @enum {string}
+             */
+            preset: "default" | "paper";
+        };
+        /**
+         * CorpusForm
+         * @description A name, and the first files.
+         */
+        CorpusForm: {
+            /** Files */
+            files: string[];
+            /**
+             * Part
+             * @description The part to read, by its id or a word of its name. By default, the tune is found.
+             * @example alto
+             */
+            part?: string | null;
+            /**
+             * Passages
+             * @description Cut each piece into its sections, or into passages of this many bars.
+             */
+            passages?: "sections" | number | null;
+            /** Name */
+            name: string;
+        };
+        /**
+         * CorpusMelody
+         * @description A melody of a corpus, with the report on the piece that it came from.
+         */
+        CorpusMelody: {
+            /**
+             * Source
+             * @description The file's path, plus `#n` where the file holds several melodies.
+             * @default
+             */
+            source: string;
+            /**
+             * Title
+             * @default
+             */
+            title: string;
+            /** Notes */
+            notes: components["schemas"]["NoteDocument-Output"][];
+            /**
+             * Key
+             * @example G major
+             */
+            key: string | null;
+            /**
+             * Metre
+             * @example 3/4
+             */
+            metre: string | null;
+            /**
+             * Pickup
+             * @description Quarter notes from the first note to the first bar line. If absent, 0 is a bar line.
+             */
+            pickup: number | null;
+            /** Tempo Bpm */
+            tempo_bpm: number | null;
+            /**
+             * Estimated
+             * @description What was guessed from the notes, because the file did not say.
+             * @default []
+             */
+            estimated: ("key" | "mode" | "metre" | "pickup")[];
+            /**
+             * Piece
+             * @description The work that this passage was cut from, if it is one.
+             * @default
+             */
+            piece: string;
+            /** Id */
+            id: string;
+            /** Corpus Id */
+            corpus_id: string;
+            /** Tune */
+            tune: number;
+            /** Variants */
+            variants: number;
+            report: components["schemas"]["ReportView"];
+        };
+        /**
+         * CorpusView
+         * @description A collection of melodies.
+         */
+        CorpusView: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** @description The latest import, or recount after a change. */
+            job: components["schemas"]["JobView"] | null;
+            /**
+             * Starter
+             * @description The name of the starter corpus that this began as.
+             */
+            starter: string | null;
+            /** Credit */
+            credit: string | null;
+            /** Terms */
+            terms: string | null;
+            /** Melodies */
+            melodies: number;
+            /** Notes */
+            notes: number;
+            /**
+             * Tunes
+             * @description The melodies, counting the duplicates, variants and passages of a tune once.
+             */
+            tunes: number;
+            /**
+             * Problems
+             * @description The files and tunes that gave no melody.
+             */
+            problems: number;
+        };
+        /**
+         * Correction
+         * @description An error that a style had to allow in order to accept a melody.
+         */
+        Correction: {
+            /**
+             * Note
+             * @description The index of the note; for a deletion, of the one that comes next, or else the last.
+             */
+            note: number;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "substitution" | "insertion" | "deletion";
+            /**
+             * Found
+             * @description The melody's word, in the style's notation. A deletion has none.
+             * @default
+             */
+            found: string;
+            /**
+             * Expected
+             * @description The style's word. An insertion has none.
+             * @default
+             */
+            expected: string;
         };
         /**
          * Credentials
@@ -738,6 +2033,47 @@ export interface components {
             bias: number;
         };
         /**
+         * Distributions
+         * @description What a set of melodies is made of. Each list has the commonest 1,000, commonest first.
+         */
+        Distributions: {
+            /** Pitches */
+            pitches: components["schemas"]["Share"][];
+            /** Durations */
+            durations: components["schemas"]["Share"][];
+            /** Pairs */
+            pairs: components["schemas"]["Share"][];
+            /** Triples */
+            triples: components["schemas"]["Share"][];
+        };
+        /**
+         * Edge
+         * @description A way out of a node.
+         */
+        Edge: {
+            /** Target */
+            target: number;
+            /** Label */
+            label: string;
+            /**
+             * Kind
+             * @description Such as expansive, compression, backward or transition.
+             */
+            kind: string;
+            /** Probability */
+            probability: number | null;
+        };
+        /**
+         * Entry
+         * @description Something that can be chosen by name.
+         */
+        Entry: {
+            /** Name */
+            name: string;
+            /** Summary */
+            summary: string;
+        };
+        /**
          * Estimate
          * @description How well some listeners told real melodies from generated ones.
          */
@@ -766,6 +2102,58 @@ export interface components {
             verdict: "distinguishable" | "equivalent" | "inconclusive";
             detection: components["schemas"]["Detection"] | null;
             ratings: components["schemas"]["Ratings"] | null;
+        };
+        /**
+         * EvaluationSummary
+         * @description An evaluation, without its result.
+         */
+        EvaluationSummary: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "recognition" | "sweep" | "prediction" | "generation";
+            /** Request */
+            request: components["schemas"]["RecognitionRequest-Output"] | components["schemas"]["SweepRequest-Output"] | components["schemas"]["PredictionRequest-Output"] | components["schemas"]["GenerationRequest-Output"];
+            job: components["schemas"]["JobView"] | null;
+            /** Ready */
+            ready: boolean;
+        };
+        /**
+         * EvaluationView
+         * @description An evaluation. Once it is ready, `result` is that of its kind.
+         */
+        EvaluationView: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "recognition" | "sweep" | "prediction" | "generation";
+            /** Request */
+            request: components["schemas"]["RecognitionRequest-Output"] | components["schemas"]["SweepRequest-Output"] | components["schemas"]["PredictionRequest-Output"] | components["schemas"]["GenerationRequest-Output"];
+            job: components["schemas"]["JobView"] | null;
+            /** Ready */
+            ready: boolean;
+            /** Result */
+            result: components["schemas"]["RecognitionResult"] | components["schemas"]["Sweep"] | components["schemas"]["PredictionResult"] | null;
         };
         /**
          * Exclusions
@@ -826,6 +2214,179 @@ export interface components {
              * @default false
              */
             same_answer: boolean;
+        };
+        /**
+         * FormatEntry
+         * @description A kind of file.
+         */
+        FormatEntry: {
+            /** Name */
+            name: string;
+            /** Title */
+            title: string;
+            /** Suffixes */
+            suffixes: string[];
+        };
+        /**
+         * GenerationChange
+         * @description A new name, or whether it is a favourite.
+         */
+        GenerationChange: {
+            /** Name */
+            name?: string | null;
+            /** Favourite */
+            favourite?: boolean | null;
+        };
+        /**
+         * GenerationRequest
+         * @description How like real melodies a model's are.
+         */
+        "GenerationRequest-Input": {
+            /** Name */
+            name?: string | null;
+            /**
+             * Seed
+             * @default 0
+             */
+            seed?: number;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "generation";
+            /** Model Id */
+            model_id: string;
+            /**
+             * Corpus Id
+             * @description Real melodies that the model has not seen. Without them, its recipe is trained again on
+             *     half of its own tunes, and compared with the other half.
+             */
+            corpus_id?: string | null;
+            /** Count */
+            count?: number | null;
+        };
+        /**
+         * GenerationRequest
+         * @description How like real melodies a model's are.
+         */
+        "GenerationRequest-Output": {
+            /** Name */
+            name: string | null;
+            /**
+             * Seed
+             * @default 0
+             */
+            seed: number;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "generation";
+            /** Model Id */
+            model_id: string;
+            /**
+             * Corpus Id
+             * @description Real melodies that the model has not seen. Without them, its recipe is trained again on
+             *     half of its own tunes, and compared with the other half.
+             */
+            corpus_id: string | null;
+            /** Count */
+            count: number | null;
+        };
+        /**
+         * GenerationView
+         * @description A composed melody, with its recipe. Its `title` is its name.
+         */
+        GenerationView: {
+            /**
+             * Source
+             * @description The file's path, plus `#n` where the file holds several melodies.
+             * @default
+             */
+            source: string;
+            /**
+             * Title
+             * @default
+             */
+            title: string;
+            /** Notes */
+            notes: components["schemas"]["NoteDocument-Output"][];
+            /**
+             * Key
+             * @example G major
+             */
+            key: string | null;
+            /**
+             * Metre
+             * @example 3/4
+             */
+            metre: string | null;
+            /**
+             * Pickup
+             * @description Quarter notes from the first note to the first bar line. If absent, 0 is a bar line.
+             */
+            pickup: number | null;
+            /** Tempo Bpm */
+            tempo_bpm: number | null;
+            /**
+             * Estimated
+             * @description What was guessed from the notes, because the file did not say.
+             * @default []
+             */
+            estimated: ("key" | "mode" | "metre" | "pickup")[];
+            /**
+             * Piece
+             * @description The work that this passage was cut from, if it is one.
+             * @default
+             */
+            piece: string;
+            /**
+             * Seed
+             * @description With the same model and controls, this seed alone gives this melody.
+             */
+            seed: number;
+            controls: components["schemas"]["Controls"];
+            borrowed: components["schemas"]["Borrowed"];
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Favourite */
+            favourite: boolean;
+            /**
+             * Model Id
+             * @description Null once the model has been deleted.
+             */
+            model_id: string | null;
+            /** Model Name */
+            model_name: string;
+        };
+        /**
+         * Generations
+         * @description The melodies of one request.
+         */
+        Generations: {
+            /** Melodies */
+            melodies: components["schemas"]["GenerationView"][];
+        };
+        /**
+         * GraphSummary
+         * @description One of a model's graphs. Node 0 is its root.
+         */
+        GraphSummary: {
+            /** Name */
+            name: string;
+            /** Size */
+            size: number;
+            /** Figures */
+            figures: {
+                [key: string]: number;
+            };
         };
         /**
          * Health
@@ -978,10 +2539,66 @@ export interface components {
             accuracy: number;
         };
         /**
+         * Melodies
+         * @description Some melodies.
+         */
+        Melodies: {
+            /** Melodies */
+            melodies: components["schemas"]["MelodyDocument-Output"][];
+        };
+        /**
          * MelodyDocument
          * @description A melody. Rests are the gaps between notes, and a pickup is preceded by silence.
          */
-        MelodyDocument: {
+        "MelodyDocument-Input": {
+            /**
+             * Source
+             * @description The file's path, plus `#n` where the file holds several melodies.
+             * @default
+             */
+            source?: string;
+            /**
+             * Title
+             * @default
+             */
+            title?: string;
+            /** Notes */
+            notes: components["schemas"]["NoteDocument-Input"][];
+            /**
+             * Key
+             * @example G major
+             */
+            key?: string | null;
+            /**
+             * Metre
+             * @example 3/4
+             */
+            metre?: string | null;
+            /**
+             * Pickup
+             * @description Quarter notes from the first note to the first bar line. If absent, 0 is a bar line.
+             */
+            pickup?: number | null;
+            /** Tempo Bpm */
+            tempo_bpm?: number | null;
+            /**
+             * Estimated
+             * @description What was guessed from the notes, because the file did not say.
+             * @default []
+             */
+            estimated?: ("key" | "mode" | "metre" | "pickup")[];
+            /**
+             * Piece
+             * @description The work that this passage was cut from, if it is one.
+             * @default
+             */
+            piece?: string;
+        };
+        /**
+         * MelodyDocument
+         * @description A melody. Rests are the gaps between notes, and a pickup is preceded by silence.
+         */
+        "MelodyDocument-Output": {
             /**
              * Source
              * @description The file's path, plus `#n` where the file holds several melodies.
@@ -994,7 +2611,7 @@ export interface components {
              */
             title: string;
             /** Notes */
-            notes: components["schemas"]["NoteDocument"][];
+            notes: components["schemas"]["NoteDocument-Output"][];
             /**
              * Key
              * @example G major
@@ -1024,6 +2641,183 @@ export interface components {
              * @default
              */
             piece: string;
+        };
+        /**
+         * MelodyInput
+         * @description A melody. Other fields are ignored, so that any melody we sent can be sent back as it is.
+         */
+        MelodyInput: {
+            /**
+             * Source
+             * @description The file's path, plus `#n` where the file holds several melodies.
+             * @default
+             */
+            source?: string;
+            /**
+             * Title
+             * @default
+             */
+            title?: string;
+            /** Notes */
+            notes: components["schemas"]["NoteDocument-Input"][];
+            /**
+             * Key
+             * @example G major
+             */
+            key?: string | null;
+            /**
+             * Metre
+             * @example 3/4
+             */
+            metre?: string | null;
+            /**
+             * Pickup
+             * @description Quarter notes from the first note to the first bar line. If absent, 0 is a bar line.
+             */
+            pickup?: number | null;
+            /** Tempo Bpm */
+            tempo_bpm?: number | null;
+            /**
+             * Estimated
+             * @description What was guessed from the notes, because the file did not say.
+             * @default []
+             */
+            estimated?: ("key" | "mode" | "metre" | "pickup")[];
+            /**
+             * Piece
+             * @description The work that this passage was cut from, if it is one.
+             * @default
+             */
+            piece?: string;
+        };
+        /**
+         * MelodyList
+         * @description Melodies to write.
+         */
+        MelodyList: {
+            /** Melodies */
+            melodies: components["schemas"]["MelodyInput"][];
+        };
+        /**
+         * MelodySummary
+         * @description A melody of a corpus, without its notes.
+         */
+        MelodySummary: {
+            /** Id */
+            id: string;
+            /** Title */
+            title: string;
+            /** Source */
+            source: string;
+            /** Part */
+            part: string;
+            /** Key */
+            key: string | null;
+            /** Metre */
+            metre: string | null;
+            /** Estimated */
+            estimated: ("key" | "mode" | "metre" | "pickup")[];
+            /** Notes */
+            notes: number;
+            /** Quarters */
+            quarters: number;
+            /**
+             * Tune
+             * @description A number shared by the duplicates, variants and passages of one tune.
+             */
+            tune: number;
+            /**
+             * Variants
+             * @description How many other melodies have that number.
+             */
+            variants: number;
+        };
+        /**
+         * Mistake
+         * @description A melody that was given to the wrong style.
+         */
+        Mistake: {
+            /** Source */
+            source: string;
+            /** Title */
+            title: string;
+            /** Style */
+            style: string;
+            /** Recognised */
+            recognised: string;
+        };
+        /**
+         * ModelForm
+         * @description A model file, from `cantilena train` or a download.
+         */
+        ModelForm: {
+            /**
+             * File
+             * Format: binary
+             */
+            file: string;
+            /**
+             * Name
+             * @description By default, the file's name.
+             */
+            name?: string | null;
+        };
+        /**
+         * ModelView
+         * @description A style. It keeps working after its corpus is changed or deleted.
+         */
+        ModelView: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            job: components["schemas"]["JobView"] | null;
+            /** Ready */
+            ready: boolean;
+            /** Starter */
+            starter: string | null;
+            /** Corpus Id */
+            corpus_id: string | null;
+            /** Algorithm */
+            algorithm: string;
+            /** Parameters */
+            parameters: {
+                [key: string]: unknown;
+            };
+            trained_on: components["schemas"]["TrainedOn"] | null;
+            /** File Bytes */
+            file_bytes: number | null;
+        };
+        /**
+         * Neighbourhood
+         * @description The nodes that can be reached from one, nearest first.
+         */
+        Neighbourhood: {
+            /** Nodes */
+            nodes: components["schemas"]["Node"][];
+        };
+        /**
+         * NewModel
+         * @description A model to train.
+         */
+        NewModel: {
+            /** Algorithm */
+            algorithm?: ("mixture" | "ppm" | "mpsg" | "ktsi" | "ecgi" | "alergia") | null;
+            /** Notation */
+            notation?: ("implicit" | "differential" | "split-implicit" | "split-differential") | null;
+            /** Parameters */
+            parameters?: {
+                [key: string]: unknown;
+            } | null;
+            /** Corpus Id */
+            corpus_id: string;
+            /** Name */
+            name: string;
         };
         /**
          * NewStudy
@@ -1135,10 +2929,62 @@ export interface components {
             corpus_id?: string | null;
         };
         /**
+         * Node
+         * @description A state, with what it expects next.
+         */
+        Node: {
+            /** Id */
+            id: number;
+            /** Label */
+            label: string;
+            /**
+             * Next
+             * @description The probability of each next symbol, the likeliest first.
+             */
+            next: {
+                [key: string]: number;
+            };
+            /** Edges */
+            edges: components["schemas"]["Edge"][];
+        };
+        /**
+         * Notation
+         * @description A melody ready to draw.
+         */
+        Notation: {
+            /** Abc */
+            abc: string;
+            /**
+             * Spans
+             * @description For each note, the ranges of characters in `abc` that write it: several if it is tied.
+             */
+            spans: [
+                number,
+                number
+            ][][];
+        };
+        /**
          * NoteDocument
          * @description A note: MIDI pitch, and times in quarter notes.
          */
-        NoteDocument: {
+        "NoteDocument-Input": {
+            /** Pitch */
+            pitch: number;
+            /** Onset */
+            onset: number;
+            /** Duration */
+            duration: number;
+            /**
+             * Fermata
+             * @default false
+             */
+            fermata?: boolean;
+        };
+        /**
+         * NoteDocument
+         * @description A note: MIDI pitch, and times in quarter notes.
+         */
+        "NoteDocument-Output": {
             /** Pitch */
             pitch: number;
             /** Onset */
@@ -1152,12 +2998,93 @@ export interface components {
             fermata: boolean;
         };
         /**
+         * NoteSurprise
+         * @description A note, with its information content and the entropy of what was expected.
+         */
+        NoteSurprise: {
+            /** Pitch */
+            pitch: number;
+            /** Onset */
+            onset: number;
+            /** Duration */
+            duration: number;
+            /**
+             * Fermata
+             * @default false
+             */
+            fermata: boolean;
+            /** Pitch Bits */
+            pitch_bits: number;
+            /** Pitch Entropy */
+            pitch_entropy: number;
+            /** Duration Bits */
+            duration_bits: number;
+            /** Duration Entropy */
+            duration_entropy: number;
+            /**
+             * Pitch Distribution
+             * @description The probability of each MIDI pitch, if asked for.
+             */
+            pitch_distribution: {
+                [key: string]: number;
+            } | null;
+            /**
+             * Duration Distribution
+             * @description The probability of each known duration in quarter notes, and of any `other`.
+             */
+            duration_distribution: {
+                [key: string]: number;
+            } | null;
+        };
+        /**
          * Option
          * @description A melody, with nothing but its notes.
          */
         Option: {
             /** Notes */
             notes: components["schemas"]["HeardNote"][];
+        };
+        /** Page[CorpusView] */
+        Page_CorpusView_: {
+            /** Items */
+            items: components["schemas"]["CorpusView"][];
+            /**
+             * Total
+             * @description The length of the whole list.
+             */
+            total: number;
+            /** Offset */
+            offset: number;
+            /** Limit */
+            limit: number;
+        };
+        /** Page[EvaluationSummary] */
+        Page_EvaluationSummary_: {
+            /** Items */
+            items: components["schemas"]["EvaluationSummary"][];
+            /**
+             * Total
+             * @description The length of the whole list.
+             */
+            total: number;
+            /** Offset */
+            offset: number;
+            /** Limit */
+            limit: number;
+        };
+        /** Page[GenerationView] */
+        Page_GenerationView_: {
+            /** Items */
+            items: components["schemas"]["GenerationView"][];
+            /**
+             * Total
+             * @description The length of the whole list.
+             */
+            total: number;
+            /** Offset */
+            offset: number;
+            /** Limit */
+            limit: number;
         };
         /** Page[JobView] */
         Page_JobView_: {
@@ -1173,10 +3100,66 @@ export interface components {
             /** Limit */
             limit: number;
         };
+        /** Page[MelodySummary] */
+        Page_MelodySummary_: {
+            /** Items */
+            items: components["schemas"]["MelodySummary"][];
+            /**
+             * Total
+             * @description The length of the whole list.
+             */
+            total: number;
+            /** Offset */
+            offset: number;
+            /** Limit */
+            limit: number;
+        };
+        /** Page[ModelView] */
+        Page_ModelView_: {
+            /** Items */
+            items: components["schemas"]["ModelView"][];
+            /**
+             * Total
+             * @description The length of the whole list.
+             */
+            total: number;
+            /** Offset */
+            offset: number;
+            /** Limit */
+            limit: number;
+        };
         /** Page[PairView] */
         Page_PairView_: {
             /** Items */
             items: components["schemas"]["PairView"][];
+            /**
+             * Total
+             * @description The length of the whole list.
+             */
+            total: number;
+            /** Offset */
+            offset: number;
+            /** Limit */
+            limit: number;
+        };
+        /** Page[Problem] */
+        Page_Problem_: {
+            /** Items */
+            items: components["schemas"]["Problem"][];
+            /**
+             * Total
+             * @description The length of the whole list.
+             */
+            total: number;
+            /** Offset */
+            offset: number;
+            /** Limit */
+            limit: number;
+        };
+        /** Page[ReportView] */
+        Page_ReportView_: {
+            /** Items */
+            items: components["schemas"]["ReportView"][];
             /**
              * Total
              * @description The length of the whole list.
@@ -1225,8 +3208,84 @@ export interface components {
             number: number;
             /** Model */
             model: string;
-            real: components["schemas"]["MelodyDocument"];
-            generated: components["schemas"]["MelodyDocument"];
+            real: components["schemas"]["MelodyDocument-Output"];
+            generated: components["schemas"]["MelodyDocument-Output"];
+        };
+        /**
+         * PartChoice
+         * @description A part of a piece.
+         */
+        PartChoice: {
+            /**
+             * Part
+             * @description Its id, or a word of its name.
+             */
+            part: string;
+        };
+        /**
+         * PartSummary
+         * @description A part that could be read as the melody.
+         */
+        PartSummary: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Notes */
+            notes: number;
+            /** Lowest */
+            lowest: number;
+            /** Highest */
+            highest: number;
+            /** Lyrics */
+            lyrics: boolean;
+        };
+        /**
+         * Passage
+         * @description A run of notes that one style expected much better than its closest rival did.
+         */
+        Passage: {
+            /** Style */
+            style: string;
+            /**
+             * Start
+             * @description The index of the first note.
+             */
+            start: number;
+            /**
+             * End
+             * @description The index after the last note.
+             */
+            end: number;
+            /**
+             * Bits
+             * @description How much less the passage cost this style.
+             */
+            bits: number;
+        };
+        /**
+         * Pin
+         * @description A note that the melody must have, timed as in the melody's JSON.
+         */
+        "Pin-Input": {
+            /** Onset */
+            onset: number;
+            /** Pitch */
+            pitch: number;
+            /** Duration */
+            duration?: number | null;
+        };
+        /**
+         * Pin
+         * @description A note that the melody must have, timed as in the melody's JSON.
+         */
+        "Pin-Output": {
+            /** Onset */
+            onset: number;
+            /** Pitch */
+            pitch: number;
+            /** Duration */
+            duration: number | null;
         };
         /**
          * Plan
@@ -1264,6 +3323,124 @@ export interface components {
             equivalent: number;
         };
         /**
+         * PredictionRequest
+         * @description How many bits a recipe needs for the notes of melodies that it has not seen.
+         */
+        "PredictionRequest-Input": {
+            /** Algorithm */
+            algorithm?: ("mixture" | "ppm" | "mpsg" | "ktsi" | "ecgi" | "alergia") | null;
+            /** Notation */
+            notation?: ("implicit" | "differential" | "split-implicit" | "split-differential") | null;
+            /** Parameters */
+            parameters?: {
+                [key: string]: unknown;
+            } | null;
+            /** Name */
+            name?: string | null;
+            /**
+             * Seed
+             * @default 0
+             */
+            seed?: number;
+            /**
+             * Folds
+             * @default 10
+             */
+            folds?: number;
+            /**
+             * Group
+             * @description `tune` keeps variants, and the passages of one piece, in one fold.
+             * @default tune
+             * @enum {string}
+             */
+            group?: "tune" | "file";
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "prediction";
+            /** Corpus Id */
+            corpus_id: string;
+            /**
+             * Surprise
+             * @description Also make a CSV of every note's cross-validated surprise.
+             * @default false
+             */
+            surprise?: boolean;
+        };
+        /**
+         * PredictionRequest
+         * @description How many bits a recipe needs for the notes of melodies that it has not seen.
+         */
+        "PredictionRequest-Output": {
+            /** Algorithm */
+            algorithm: ("mixture" | "ppm" | "mpsg" | "ktsi" | "ecgi" | "alergia") | null;
+            /** Notation */
+            notation: ("implicit" | "differential" | "split-implicit" | "split-differential") | null;
+            /** Parameters */
+            parameters: {
+                [key: string]: unknown;
+            } | null;
+            /** Name */
+            name: string | null;
+            /**
+             * Seed
+             * @default 0
+             */
+            seed: number;
+            /**
+             * Folds
+             * @default 10
+             */
+            folds: number;
+            /**
+             * Group
+             * @description `tune` keeps variants, and the passages of one piece, in one fold.
+             * @default tune
+             * @enum {string}
+             */
+            group: "tune" | "file";
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "prediction";
+            /** Corpus Id */
+            corpus_id: string;
+            /**
+             * Surprise
+             * @description Also make a CSV of every note's cross-validated surprise.
+             * @default false
+             */
+            surprise: boolean;
+        };
+        /**
+         * PredictionResult
+         * @description The mean over all notes of -log2 of the probability given to what came.
+         */
+        PredictionResult: {
+            /** Pitch Bits Per Note */
+            pitch_bits_per_note: number;
+            /** Duration Bits Per Note */
+            duration_bits_per_note: number;
+            /** Pitch Bits By Fold */
+            pitch_bits_by_fold: number[];
+            /** Melodies */
+            melodies: number;
+            /** Notes */
+            notes: number;
+            /** Folds */
+            folds: number;
+            /**
+             * Group
+             * @enum {string}
+             */
+            group: "tune" | "file";
+            /** Seed */
+            seed: number;
+            recipe: components["schemas"]["Recipe"];
+        };
+        /**
          * Preparation
          * @description How a study's stimuli came about.
          */
@@ -1290,6 +3467,16 @@ export interface components {
             leak_check: components["schemas"]["LeakCheck"];
             /** Remarks */
             remarks: string[];
+        };
+        /**
+         * Problem
+         * @description A file or tune that gave no melody, and why.
+         */
+        Problem: {
+            /** Source */
+            source: string;
+            /** Message */
+            message: string;
         };
         /**
          * Profile
@@ -1329,12 +3516,295 @@ export interface components {
             workers: number;
         };
         /**
+         * ReadingForm
+         * @description Music files or zips, and how to take melodies from them.
+         */
+        ReadingForm: {
+            /** Files */
+            files: string[];
+            /**
+             * Part
+             * @description The part to read, by its id or a word of its name. By default, the tune is found.
+             * @example alto
+             */
+            part?: string | null;
+            /**
+             * Passages
+             * @description Cut each piece into its sections, or into passages of this many bars.
+             */
+            passages?: "sections" | number | null;
+        };
+        /**
+         * ReadingView
+         * @description The melodies in some files.
+         */
+        ReadingView: {
+            /** Melodies */
+            melodies: components["schemas"]["MelodyDocument-Output"][];
+            /** Problems */
+            problems: components["schemas"]["Problem"][];
+            /** Reports */
+            reports: components["schemas"]["Report"][];
+        };
+        /**
          * Receipt
          * @description The answer is stored.
          */
         Receipt: {
             /** Remaining */
             remaining: number;
+        };
+        /**
+         * Recipe
+         * @description An algorithm with every one of its parameters: all that is needed to train again.
+         */
+        Recipe: {
+            /** Algorithm */
+            algorithm: string;
+            /** Parameters */
+            parameters: {
+                [key: string]: unknown;
+            };
+        };
+        /**
+         * Recognition
+         * @description The verdict on one melody.
+         */
+        Recognition: {
+            /** Source */
+            source: string;
+            /** Title */
+            title: string;
+            /**
+             * Style
+             * @description The likeliest of the styles, even when the melody is unlike them all.
+             */
+            style: string;
+            /**
+             * Probabilities
+             * @description Given that the melody is in one of the styles, and each was as likely beforehand.
+             */
+            probabilities: {
+                [key: string]: number;
+            };
+            /**
+             * None Of These
+             * @description Whether the melody is far stranger to every style than that style's own melodies are.
+             */
+            none_of_these: boolean;
+            /** Bits Per Note */
+            bits_per_note: {
+                [key: string]: number;
+            };
+            /**
+             * Strangeness
+             * @description Standard deviations above what each style's own melodies cost.
+             */
+            strangeness: {
+                [key: string]: number;
+            };
+            /**
+             * Passages
+             * @description The strongest first.
+             */
+            passages: components["schemas"]["Passage"][];
+            /**
+             * Corrections
+             * @description What each automaton had to correct in order to accept the melody.
+             */
+            corrections: {
+                [key: string]: components["schemas"]["Correction"][];
+            };
+        };
+        /**
+         * RecognitionForm
+         * @description Melodies, and the models to choose among.
+         */
+        RecognitionForm: {
+            /**
+             * Files
+             * @default []
+             */
+            files?: string[];
+            /**
+             * Part
+             * @description The part to read, by its id or a word of its name. By default, the tune is found.
+             * @example alto
+             */
+            part?: string | null;
+            /**
+             * Passages
+             * @description Cut each piece into its sections, or into passages of this many bars.
+             */
+            passages?: "sections" | number | null;
+            /**
+             * Abc
+             * @description One typed melody.
+             */
+            abc?: string | null;
+            /**
+             * Melodies
+             * @description Melodies as JSON, one to a field.
+             * @default []
+             */
+            melodies?: string[];
+            /**
+             * Melody Ids
+             * @description Melodies of corpora, or composed ones.
+             * @default []
+             */
+            melody_ids?: string[];
+            /**
+             * Corpus Id
+             * @description Every melody of a corpus.
+             */
+            corpus_id?: string | null;
+            /** Model Ids */
+            model_ids: string[];
+        };
+        /**
+         * RecognitionRequest
+         * @description How well a recipe tells corpora apart. Each corpus is a style.
+         */
+        "RecognitionRequest-Input": {
+            /** Algorithm */
+            algorithm?: ("mixture" | "ppm" | "mpsg" | "ktsi" | "ecgi" | "alergia") | null;
+            /** Notation */
+            notation?: ("implicit" | "differential" | "split-implicit" | "split-differential") | null;
+            /** Parameters */
+            parameters?: {
+                [key: string]: unknown;
+            } | null;
+            /** Name */
+            name?: string | null;
+            /**
+             * Seed
+             * @default 0
+             */
+            seed?: number;
+            /**
+             * Folds
+             * @default 10
+             */
+            folds?: number;
+            /**
+             * Group
+             * @description `tune` keeps variants, and the passages of one piece, in one fold.
+             * @default tune
+             * @enum {string}
+             */
+            group?: "tune" | "file";
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "recognition";
+            /** Corpus Ids */
+            corpus_ids: string[];
+        };
+        /**
+         * RecognitionRequest
+         * @description How well a recipe tells corpora apart. Each corpus is a style.
+         */
+        "RecognitionRequest-Output": {
+            /** Algorithm */
+            algorithm: ("mixture" | "ppm" | "mpsg" | "ktsi" | "ecgi" | "alergia") | null;
+            /** Notation */
+            notation: ("implicit" | "differential" | "split-implicit" | "split-differential") | null;
+            /** Parameters */
+            parameters: {
+                [key: string]: unknown;
+            } | null;
+            /** Name */
+            name: string | null;
+            /**
+             * Seed
+             * @default 0
+             */
+            seed: number;
+            /**
+             * Folds
+             * @default 10
+             */
+            folds: number;
+            /**
+             * Group
+             * @description `tune` keeps variants, and the passages of one piece, in one fold.
+             * @default tune
+             * @enum {string}
+             */
+            group: "tune" | "file";
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "recognition";
+            /** Corpus Ids */
+            corpus_ids: string[];
+        };
+        /**
+         * RecognitionResult
+         * @description How well one recipe recognises styles.
+         */
+        RecognitionResult: {
+            /**
+             * Error Rate
+             * @description The share of all melodies that were given to the wrong style.
+             */
+            error_rate: number;
+            /**
+             * Average Error
+             * @description The mean of the styles' error rates, so that a small style counts as much as a large one.
+             */
+            average_error: number;
+            /**
+             * Success
+             * @description The share of each style's melodies that were recognised.
+             */
+            success: {
+                [key: string]: number;
+            };
+            /**
+             * Confusion
+             * @description Melodies counted by their true style, then by the style that they were given to.
+             */
+            confusion: {
+                [key: string]: {
+                    [key: string]: number;
+                };
+            };
+            /** Mistakes */
+            mistakes: components["schemas"]["Mistake"][];
+            /** Melodies */
+            melodies: number;
+            /** Folds */
+            folds: number;
+            /**
+             * Group
+             * @enum {string}
+             */
+            group: "tune" | "file";
+            /** Seed */
+            seed: number;
+            recipe: components["schemas"]["Recipe"];
+        };
+        /**
+         * Recognitions
+         * @description A verdict on each melody, and the files that gave none.
+         */
+        Recognitions: {
+            /** Results */
+            results: components["schemas"]["Recognition"][];
+            /** Problems */
+            problems: components["schemas"]["Problem"][];
+        };
+        /**
+         * Removal
+         * @description Melodies to take out of a corpus.
+         */
+        Removal: {
+            /** Melody Ids */
+            melody_ids: string[];
         };
         /**
          * Rename
@@ -1370,6 +3840,117 @@ export interface components {
              * @description From showing the trial to answering it.
              */
             seconds?: number | null;
+        };
+        /**
+         * Report
+         * @description How one piece was read: what was chosen, estimated and dropped.
+         */
+        Report: {
+            /**
+             * Source
+             * @description The `source` of its melody or, if it was cut into passages, the start of theirs.
+             */
+            source: string;
+            /** Format */
+            format: string;
+            /**
+             * Part
+             * @description The id of the part that was read.
+             */
+            part: string;
+            /** Parts */
+            parts: components["schemas"]["PartSummary"][];
+            /** Remarks */
+            remarks: string[];
+        };
+        /**
+         * ReportView
+         * @description How one piece was read. Its `parts` can be previewed, and another chosen.
+         */
+        ReportView: {
+            /**
+             * Source
+             * @description The `source` of its melody or, if it was cut into passages, the start of theirs.
+             */
+            source: string;
+            /** Format */
+            format: string;
+            /**
+             * Part
+             * @description The id of the part that was read.
+             */
+            part: string;
+            /** Parts */
+            parts: components["schemas"]["PartSummary"][];
+            /** Remarks */
+            remarks: string[];
+            /** Id */
+            id: string;
+        };
+        /**
+         * Rework
+         * @description A melody to compose again in part. It keeps its key, metre and length.
+         */
+        "Rework-Input": {
+            melody: components["schemas"]["MelodyDocument-Input"];
+            /**
+             * Bars
+             * @description The bars to compose again: 1 is the first full bar, and 0 a pickup.
+             * @default []
+             */
+            bars?: number[];
+            /**
+             * Notes
+             * @description The notes to compose again, counted from 0: the way to choose in unmetred music.
+             * @default []
+             */
+            notes?: number[];
+            /**
+             * Change
+             * @description With no bars or notes chosen the result is a variation, free in this share of its notes.
+             * @default 0.5
+             */
+            change?: number;
+        };
+        /**
+         * Rework
+         * @description A melody to compose again in part. It keeps its key, metre and length.
+         */
+        "Rework-Output": {
+            melody: components["schemas"]["MelodyDocument-Output"];
+            /**
+             * Bars
+             * @description The bars to compose again: 1 is the first full bar, and 0 a pickup.
+             * @default []
+             */
+            bars: number[];
+            /**
+             * Notes
+             * @description The notes to compose again, counted from 0: the way to choose in unmetred music.
+             * @default []
+             */
+            notes: number[];
+            /**
+             * Change
+             * @description With no bars or notes chosen the result is a variation, free in this share of its notes.
+             * @default 0.5
+             */
+            change: number;
+        };
+        /**
+         * Share
+         * @description How often one value, or one run of values, occurs.
+         */
+        Share: {
+            /**
+             * Values
+             * @description One to three MIDI pitches, or one duration in quarter notes.
+             */
+            values: (number)[];
+            /** Count */
+            count: number;
+            /** Share */
+            share: number;
         };
         /**
          * StudyAccepted
@@ -1567,6 +4148,305 @@ export interface components {
             notes: number;
         };
         /**
+         * Surprise
+         * @description What a style expected of one melody.
+         */
+        Surprise: {
+            /** Source */
+            source: string;
+            /** Title */
+            title: string;
+            /** Pitch Bits Per Note */
+            pitch_bits_per_note: number;
+            /** Duration Bits Per Note */
+            duration_bits_per_note: number;
+            /** Notes */
+            notes: components["schemas"]["NoteSurprise"][];
+        };
+        /**
+         * SurpriseForm
+         * @description Melodies, and the model that listens to them.
+         */
+        SurpriseForm: {
+            /**
+             * Files
+             * @default []
+             */
+            files?: string[];
+            /**
+             * Part
+             * @description The part to read, by its id or a word of its name. By default, the tune is found.
+             * @example alto
+             */
+            part?: string | null;
+            /**
+             * Passages
+             * @description Cut each piece into its sections, or into passages of this many bars.
+             */
+            passages?: "sections" | number | null;
+            /**
+             * Abc
+             * @description One typed melody.
+             */
+            abc?: string | null;
+            /**
+             * Melodies
+             * @description Melodies as JSON, one to a field.
+             * @default []
+             */
+            melodies?: string[];
+            /**
+             * Melody Ids
+             * @description Melodies of corpora, or composed ones.
+             * @default []
+             */
+            melody_ids?: string[];
+            /**
+             * Corpus Id
+             * @description Every melody of a corpus.
+             */
+            corpus_id?: string | null;
+            /** Model Id */
+            model_id: string;
+            /**
+             * Distribution
+             * @description Also give all that was expected at each note.
+             * @default false
+             */
+            distribution?: boolean;
+        };
+        /**
+         * Surprises
+         * @description The surprise of each melody, and the files that gave none.
+         */
+        Surprises: {
+            /** Results */
+            results: components["schemas"]["Surprise"][];
+            /** Problems */
+            problems: components["schemas"]["Problem"][];
+        };
+        /**
+         * Sweep
+         * @description The result of every cell.
+         */
+        Sweep: {
+            /** Cells */
+            cells: components["schemas"]["CellResult"][];
+        };
+        /**
+         * SweepCell
+         * @description One algorithm in one notation, with the values to try for one parameter.
+         */
+        SweepCell: {
+            /** Algorithm */
+            algorithm: string;
+            /** Notation */
+            notation: string | null;
+            /** Parameter */
+            parameter: string | null;
+            /**
+             * Values
+             * @default []
+             */
+            values: (number)[];
+            /**
+             * Settings
+             * @description The other parameters, which stay fixed.
+             * @default {}
+             */
+            settings: {
+                [key: string]: unknown;
+            };
+        };
+        /**
+         * SweepRequest
+         * @description Recognition by each algorithm in each notation. Workers share the cells.
+         */
+        "SweepRequest-Input": {
+            /** Name */
+            name?: string | null;
+            /**
+             * Seed
+             * @default 0
+             */
+            seed?: number;
+            /**
+             * Folds
+             * @default 10
+             */
+            folds?: number;
+            /**
+             * Group
+             * @description `tune` keeps variants, and the passages of one piece, in one fold.
+             * @default tune
+             * @enum {string}
+             */
+            group?: "tune" | "file";
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "sweep";
+            /** Corpus Ids */
+            corpus_ids: string[];
+            /**
+             * Algorithms
+             * @default [
+             *       "ecgi",
+             *       "ktsi",
+             *       "alergia"
+             *     ]
+             */
+            algorithms?: ("mixture" | "ppm" | "mpsg" | "ktsi" | "ecgi" | "alergia")[];
+            /**
+             * Notations
+             * @default [
+             *       "implicit",
+             *       "differential",
+             *       "split-implicit",
+             *       "split-differential"
+             *     ]
+             */
+            notations?: ("implicit" | "differential" | "split-implicit" | "split-differential")[];
+            /**
+             * Values
+             * @description The values to try for a parameter. By default, a few for `k` and for `a`.
+             * @default {}
+             * @example {
+             *       "k": [
+             *         3,
+             *         4
+             *       ]
+             *     }
+             */
+            values?: {
+                [key: string]: (number)[];
+            };
+            /**
+             * Parameters
+             * @description Parameters that stay fixed.
+             * @default {}
+             */
+            parameters?: {
+                [key: string]: unknown;
+            };
+            /**
+             * Nested
+             * @description Choose each fold's value inside its training melodies.
+             * @default true
+             */
+            nested?: boolean;
+        };
+        /**
+         * SweepRequest
+         * @description Recognition by each algorithm in each notation. Workers share the cells.
+         */
+        "SweepRequest-Output": {
+            /** Name */
+            name: string | null;
+            /**
+             * Seed
+             * @default 0
+             */
+            seed: number;
+            /**
+             * Folds
+             * @default 10
+             */
+            folds: number;
+            /**
+             * Group
+             * @description `tune` keeps variants, and the passages of one piece, in one fold.
+             * @default tune
+             * @enum {string}
+             */
+            group: "tune" | "file";
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "sweep";
+            /** Corpus Ids */
+            corpus_ids: string[];
+            /**
+             * Algorithms
+             * @default [
+             *       "ecgi",
+             *       "ktsi",
+             *       "alergia"
+             *     ]
+             */
+            algorithms: ("mixture" | "ppm" | "mpsg" | "ktsi" | "ecgi" | "alergia")[];
+            /**
+             * Notations
+             * @default [
+             *       "implicit",
+             *       "differential",
+             *       "split-implicit",
+             *       "split-differential"
+             *     ]
+             */
+            notations: ("implicit" | "differential" | "split-implicit" | "split-differential")[];
+            /**
+             * Values
+             * @description The values to try for a parameter. By default, a few for `k` and for `a`.
+             * @default {}
+             * @example {
+             *       "k": [
+             *         3,
+             *         4
+             *       ]
+             *     }
+             */
+            values: {
+                [key: string]: (number)[];
+            };
+            /**
+             * Parameters
+             * @description Parameters that stay fixed.
+             * @default {}
+             */
+            parameters: {
+                [key: string]: unknown;
+            };
+            /**
+             * Nested
+             * @description Choose each fold's value inside its training melodies.
+             * @default true
+             */
+            nested: boolean;
+        };
+        /**
+         * TrainedOn
+         * @description The corpus as it was when the model was trained.
+         */
+        TrainedOn: {
+            /**
+             * Corpus
+             * @description Its name. An uploaded model has none.
+             */
+            corpus: string | null;
+            /** Credit */
+            credit: string | null;
+            /** Terms */
+            terms: string | null;
+            /** Melodies */
+            melodies: number;
+            /** Notes */
+            notes: number;
+            /**
+             * Keys
+             * @description The melodies in each of the commonest keys.
+             */
+            keys: {
+                [key: string]: number;
+            };
+            /** Metres */
+            metres: {
+                [key: string]: number;
+            };
+        };
+        /**
          * Trial
          * @description The next question.
          */
@@ -1585,6 +4465,32 @@ export interface components {
              * @description Two melodies for a pair, and otherwise one.
              */
             options: components["schemas"]["Option"][];
+        };
+        /**
+         * TypedAbc
+         * @description A melody in ABC notation, whose header lines may be left out.
+         */
+        TypedAbc: {
+            /**
+             * Abc
+             * @example M:3/4
+             *     L:1/4
+             *     K:G
+             *     D | G2 B | A2 F | G3
+             */
+            abc: string;
+        };
+        /**
+         * ViewpointEntry
+         * @description A way to look at a note.
+         */
+        ViewpointEntry: {
+            /** Name */
+            name: string;
+            /** Summary */
+            summary: string;
+            /** Idyom */
+            idyom: string;
         };
         /**
          * ProblemDetails
@@ -1820,6 +4726,2193 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    get_catalogue: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Catalogue"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    list_corpora: {
+        parameters: {
+            query?: {
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_CorpusView_"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    create_corpus: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["CorpusForm"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    add_files: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["ReadingForm"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    get_corpus: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CorpusView"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    delete_corpus: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    rename_corpus: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Rename"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CorpusView"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    get_corpus_consequences: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Consequences"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    get_distributions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Distributions"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    download_corpus: {
+        parameters: {
+            query?: {
+                format?: "midi" | "musicxml" | "abc" | "csv";
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": string;
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    list_melodies: {
+        parameters: {
+            query?: {
+                /** @description Part of a title or source. */
+                search?: string;
+                /** @description Only this group. */
+                tune?: number | null;
+                /** @description Only those with variants, by group. */
+                variants?: boolean;
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_MelodySummary_"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    get_melody: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                melody_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CorpusMelody"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    delete_melody: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                melody_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    rename_melody: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                melody_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Rename"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CorpusMelody"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    remove_melodies: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Removal"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    list_problems: {
+        parameters: {
+            query?: {
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Problem_"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    list_reports: {
+        parameters: {
+            query?: {
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ReportView_"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    preview_part: {
+        parameters: {
+            query: {
+                /** @description Its id, or a word of its name. */
+                part: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+                report_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Melodies"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    choose_part: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                report_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PartChoice"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    list_models: {
+        parameters: {
+            query?: {
+                corpus_id?: string | null;
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ModelView_"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    create_model: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewModel"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    upload_model: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["ModelForm"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ModelView"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    get_model: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ModelView"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    delete_model: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    rename_model: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Rename"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ModelView"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    get_model_consequences: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Consequences"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    download_model: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": string;
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    get_anatomy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AnatomyView"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    get_node: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                graph: number;
+                node: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Node"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    get_neighbourhood: {
+        parameters: {
+            query?: {
+                root?: number;
+                /** @description The most nodes to give. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+                graph: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Neighbourhood"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    download_dot: {
+        parameters: {
+            query?: {
+                root?: number;
+                /** @description The most nodes to give. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+                graph: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/vnd.graphviz": string;
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    list_model_generations: {
+        parameters: {
+            query?: {
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_GenerationView_"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    compose: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ComposeRequest"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Generations"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    list_generations: {
+        parameters: {
+            query?: {
+                model_id?: string | null;
+                favourite?: boolean | null;
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_GenerationView_"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    get_generation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GenerationView"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    delete_generation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    change_generation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GenerationChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GenerationView"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    download_generation: {
+        parameters: {
+            query?: {
+                format?: "midi" | "musicxml" | "abc" | "csv";
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "audio/midi": string;
+                    "application/vnd.recordare.musicxml+xml": string;
+                    "text/vnd.abc": string;
+                    "text/csv": string;
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    read_melodies: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["ReadingForm"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReadingView"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    parse_abc: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TypedAbc"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MelodyDocument-Output"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    get_notation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MelodyInput"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Notation"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    export_melody: {
+        parameters: {
+            query?: {
+                format?: "midi" | "musicxml" | "abc" | "csv";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MelodyInput"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "audio/midi": string;
+                    "application/vnd.recordare.musicxml+xml": string;
+                    "text/vnd.abc": string;
+                    "text/csv": string;
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    export_melodies: {
+        parameters: {
+            query?: {
+                format?: "midi" | "musicxml" | "abc" | "csv";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MelodyList"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": string;
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    recognize: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["RecognitionForm"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Recognitions"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    measure_surprise: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["SurpriseForm"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Surprises"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    download_surprise: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["SurpriseForm"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    list_evaluations: {
+        parameters: {
+            query?: {
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_EvaluationSummary_"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    create_evaluation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RecognitionRequest-Input"] | components["schemas"]["SweepRequest-Input"] | components["schemas"]["PredictionRequest-Input"] | components["schemas"]["GenerationRequest-Input"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Accepted"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    get_evaluation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EvaluationView"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    delete_evaluation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    rename_evaluation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Rename"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EvaluationSummary"];
+                };
+            };
+            /** @description The request was refused. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+            /** @description The server is in trouble. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDetails"];
+                };
+            };
+        };
+    };
+    download_cross_validated_surprise: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
             };
             /** @description The request was refused. */
             "4XX": {

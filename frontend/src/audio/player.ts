@@ -20,6 +20,7 @@ export const DEFAULT_TEMPO_BPM = 96;
 const LEAD_IN_SECONDS = 0.06;
 const LOOK_AHEAD_SECONDS = 2;
 const RING_SECONDS = 0.4;
+const MAX_RENDER_MINUTES = 15;
 /** A breath between notes, without which a repeated pitch on a pipe is one long note. */
 const BREATH_SECONDS = 0.03;
 
@@ -83,7 +84,11 @@ export async function play(notes: readonly Note[], manner: Manner = {}): Promise
 export async function render(notes: readonly Note[], manner: Manner = {}) {
   const makeVoice = await preload(notes, manner);
   const sounds = timeline(notes, manner.tempoBpm ?? DEFAULT_TEMPO_BPM);
-  const context = new OfflineContext(2, (sounds.at(-1)?.end ?? 0) + RING_SECONDS, 44_100);
+  const seconds = (sounds.at(-1)?.end ?? 0) + RING_SECONDS;
+  if (seconds > MAX_RENDER_MINUTES * 60) {
+    throw new Error(`A recording can last ${MAX_RENDER_MINUTES} minutes, and this is longer.`);
+  }
+  const context = new OfflineContext(2, seconds, 44_100);
   const voice = makeVoice(context).toDestination();
   for (const sound of sounds) strike(voice, sound, 0);
   return context.render(false);

@@ -1,10 +1,10 @@
 import { type PlotOptions, plot } from "@observablehq/plot";
 import { useLayoutEffect } from "preact/hooks";
+import { series } from "./colours";
 import { useWidth } from "./useWidth";
 import "./Chart.css";
 
-/** The colour of the nth series, in either theme. */
-export const series = (index: number) => `var(--series-${(index % 8) + 1})`;
+export { series };
 
 interface Props {
   /** What the picture shows, for those who cannot see it. */

@@ -16,3 +16,12 @@ export const date = (iso: string) =>
 /** "split-implicit" and "max_depth" as "Split implicit" and "Max depth". */
 export const words = (name: string) =>
   name.charAt(0).toUpperCase() + name.slice(1).replace(/[-_]/g, " ");
+
+/** "a, b and c". */
+export const list = (items: string[]) => new Intl.ListFormat(LOCALE).format(items);
+
+export const bytes = (size: number) =>
+  size < 1e6 ? `${number(Math.ceil(size / 1e3))} kB` : `${number(size / 1e6, 1)} MB`;
+
+/** Short facts on one line. Those that are missing are left out. */
+export const dotted = (...facts: unknown[]) => facts.filter(Boolean).join(" · ");

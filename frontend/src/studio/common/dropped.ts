@@ -1,3 +1,23 @@
+import { bytes, number } from "@/ui/format";
+import { catalogue } from "./lists";
+
+/** What is worth sending: of a folder, only its music. Too much is refused before it is sent. */
+export async function musicAmong(files: File[]): Promise<File[]> {
+  const { readers, limits } = await catalogue();
+  const suffixes = [".zip", ...readers.flatMap((reader) => reader.suffixes)];
+  const isMusic = (name: string) => suffixes.some((suffix) => name.toLowerCase().endsWith(suffix));
+  const music = files.filter(({ name }) => !name.includes("/") || isMusic(name));
+  const { upload_bytes = Infinity, upload_files = Infinity } = limits;
+  if (music.length === 0) throw new Error(`No music was found there: ${suffixes.join(" ")}`);
+  if (music.length > upload_files || sizeOf(music) > upload_bytes) {
+    const most = `${number(upload_files)} files and ${bytes(upload_bytes)}`;
+    throw new Error(`That is too much for one upload, which takes up to ${most}.`);
+  }
+  return music;
+}
+
+export const sizeOf = (files: File[]) => files.reduce((sum, file) => sum + file.size, 0);
+
 /** The files of a drop, each named by its path inside whatever folder was dropped. */
 export async function droppedFiles(transfer: DataTransfer): Promise<File[]> {
   const found = [...transfer.items].map((item) => {

@@ -1,11 +1,12 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { play } from "@/audio";
+import { range } from "./bars";
 import { isBlackKey, pitchName } from "./pitches";
 import "./Keyboard.css";
 
 const LOWEST = 48;
 const HIGHEST = 84;
-const PITCHES = Array.from({ length: HIGHEST - LOWEST + 1 }, (_, index) => LOWEST + index);
+const PITCHES = range(LOWEST, HIGHEST);
 
 /** Three octaves of piano keys. It is one stop for Tab; the arrow keys move along it. */
 export function Keyboard({ onPress }: { onPress: (pitch: number) => void }) {

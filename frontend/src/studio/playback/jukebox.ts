@@ -27,9 +27,11 @@ export const isActive = (id: string) => track.value?.id === id && state.value !=
 /** The note of this track that is sounding, if any. */
 export const soundingIn = (id: string) => (isActive(id) ? note.value : undefined);
 
-export const ownTempo = (chosen?: Track) => chosen?.tempo_bpm ?? DEFAULT_TEMPO_BPM;
+type Paced = Pick<Track, "tempo_bpm">;
 
-export function mannerOf(chosen?: Track) {
+export const ownTempo = (chosen?: Paced) => chosen?.tempo_bpm ?? DEFAULT_TEMPO_BPM;
+
+export function mannerOf(chosen?: Paced) {
   return { tempoBpm: Math.round(ownTempo(chosen) * pace.value), instrument: instrument.value };
 }
 

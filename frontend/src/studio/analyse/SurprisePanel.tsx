@@ -1,0 +1,117 @@
+import { Download } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { api, ok, type Schema } from "@/api/client";
+import { multipart } from "@/api/forms";
+import { Button } from "@/ui/Button";
+import { Legend } from "@/ui/Chart";
+import { number } from "@/ui/format";
+import { Select } from "@/ui/inputs";
+import { Loaded } from "@/ui/Loaded";
+import { ErrorNotice } from "@/ui/Notice";
+import { Panel } from "@/ui/Panel";
+import { useAction } from "@/ui/useAction";
+import { useLoad } from "@/ui/useLoad";
+import { byName } from "../common/lists";
+import { save } from "../common/save";
+import { bare, type Melody, titleOf } from "../music/describe";
+import { MelodyScore, MOST_DRAWN } from "../music/MelodyScore";
+import { PlayButton } from "../playback/PlayButton";
+import { Expected } from "./Expected";
+import { SurpriseCurve } from "./SurpriseCurve";
+import type { Subject } from "./subject";
+import { colourOf, FEATURES, type Feature, SCALE } from "./surprise";
+import "./SurprisePanel.css";
+
+interface Props {
+  id: string;
+  melody: Melody;
+  subject: Subject;
+  models: Schema<"ModelView">[];
+  likeliest: Schema<"ModelView">;
+}
+
+/** How surprising each note is to one style. */
+export function SurprisePanel({ id, melody, subject, models, likeliest }: Props) {
+  const [model_id, setModelId] = useState(likeliest.id);
+  const [feature, setFeature] = useState<Feature>("pitch");
+  const [chosen, setChosen] = useState<number>();
+
+  const surprise = useLoad(
+    async () => {
+      const melodies = JSON.stringify(
+        bare({ ...melody, notes: melody.notes.slice(0, MOST_DRAWN) }),
+      );
+      const { results } = await ok(
+        api.POST("/api/surprises", multipart({ melodies, model_id, distribution: true })),
+      );
+      return results.flatMap((result) => result.notes);
+    },
+    [model_id],
+    { keep: true },
+  );
+  const csv = useAction(async () => {
+    const form = multipart({ ...subject.fields, model_id });
+    save(await ok(api.POST("/api/surprises/csv", { ...form, parseAs: "blob" })), "surprise.csv");
+  });
+
+  const actions = (
+    <>
+      <Button icon={Download} busy={csv.busy} onClick={() => csv.run()}>
+        {subject.melodies.length > 1 ? "CSV of every melody" : "CSV"}
+      </Button>
+      <PlayButton id={id} title={titleOf(melody)} melody={melody} prominent />
+    </>
+  );
+  return (
+    <Panel
+      title="Surprise, note by note"
+      lead="Each bit halves the chance that the style gave to a note. Click one to see what was expected there."
+      actions={actions}
+    >
+      <ErrorNotice error={csv.error} />
+      <div class="filters">
+        <Select
+          label="As heard by"
+          options={byName(models)}
+          value={model_id}
+          onChange={setModelId}
+        />
+        <Select label="Surprise at" options={FEATURES} value={feature} onChange={setFeature} />
+      </div>
+      <Loaded load={surprise}>
+        {(notes) => {
+          const bits = notes.map((note) => note[`${feature}_bits`]);
+          const index = chosen ?? bits.indexOf(Math.max(...bits));
+          const note = notes[index];
+          return (
+            <div class="surprise">
+              <div class="stack">
+                <MelodyScore
+                  id={id}
+                  melody={melody}
+                  colours={bits.map(colourOf)}
+                  bands={[{ span: [index, index], colour: "var(--accent)" }]}
+                  onSelect={([first]) => setChosen(first)}
+                />
+                <div class="row spread">
+                  <Legend entries={SCALE.map(([name, bits]) => [name, colourOf(bits)])} />
+                  <span class="muted small">
+                    {number(bits.reduce((a, b) => a + b) / bits.length, 2)} bits a note on average
+                  </span>
+                </div>
+                <SurpriseCurve
+                  id={id}
+                  notes={notes}
+                  feature={feature}
+                  chosen={index}
+                  onChoose={setChosen}
+                />
+              </div>
+              {note && <Expected melody={melody} index={index} note={note} feature={feature} />}
+            </div>
+          );
+        }}
+      </Loaded>
+    </Panel>
+  );
+}

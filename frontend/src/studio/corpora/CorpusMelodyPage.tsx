@@ -1,0 +1,97 @@
+import { ScanSearch } from "lucide-preact";
+import { useLocation, useRoute } from "preact-iso";
+import { api, at, ok } from "@/api/client";
+import { LinkButton } from "@/ui/Button";
+import { Facts } from "@/ui/Facts";
+import { count, list } from "@/ui/format";
+import { Page } from "@/ui/Page";
+import { Panel } from "@/ui/Panel";
+import { useLoad } from "@/ui/useLoad";
+import { DeleteButton } from "../common/DeleteButton";
+import { RenameButton } from "../common/RenameButton";
+import { Resource } from "../common/Resource";
+import { DownloadMenu } from "../music/DownloadMenu";
+import { describe, titleOf } from "../music/describe";
+import { MelodyScore } from "../music/MelodyScore";
+import { PlayButton } from "../playback/PlayButton";
+import { atMelody, fetchMelody } from "./melodies";
+import { PartButton, partName } from "./PartButton";
+import { Remarks } from "./ReportsTab";
+
+const ROUTE = "/api/corpora/{id}/melodies/{melody_id}";
+
+export function CorpusMelodyPage() {
+  const { corpusId = "", id = "" } = useRoute().params;
+  const { route } = useLocation();
+  const load = useLoad(() => fetchMelody(corpusId, id), [id]);
+  const corpus = useLoad(() => ok(api.GET("/api/corpora/{id}", at(corpusId))), [corpusId]).data;
+  const parent = { title: corpus?.name ?? "Corpus", href: `/corpora/${corpusId}` };
+
+  async function rename(name: string) {
+    await ok(api.PATCH(ROUTE, { ...atMelody(corpusId, id), body: { name } }));
+    load.reload();
+  }
+  async function remove() {
+    await ok(api.DELETE(ROUTE, atMelody(corpusId, id)));
+    route(parent.href, true);
+  }
+
+  return (
+    <Resource load={load} parent={parent}>
+      {(melody) => {
+        const { report, variants } = melody;
+        const title = titleOf(melody);
+        // Another part makes new melodies, so we go to the list of those from this file.
+        const showNew = () =>
+          route(
+            `${parent.href}?${new URLSearchParams({ search: report.source.slice(-200) })}`,
+            true,
+          );
+        return (
+          <Page
+            title={title}
+            parent={parent}
+            actions={
+              <>
+                <LinkButton href={`/analyse?corpus=${corpusId}&melody=${id}`} icon={ScanSearch}>
+                  Analyse
+                </LinkButton>
+                <DownloadMenu melody={melody} />
+                <RenameButton name={title} onRename={rename} />
+                <DeleteButton name={title} onDelete={remove}>
+                  It leaves the corpus. Models that were trained on it keep what they have learned.
+                </DeleteButton>
+              </>
+            }
+          >
+            <Panel>
+              <div class="row">
+                <PlayButton id={id} title={title} melody={melody} prominent />
+                <span class="muted">{describe(melody)}</span>
+              </div>
+              <MelodyScore id={id} melody={melody} />
+            </Panel>
+            <Panel
+              title="How it was read"
+              actions={<PartButton corpusId={corpusId} report={report} onChosen={showNew} />}
+            >
+              <Facts
+                facts={{
+                  File: <span class="path">{melody.source}</span>,
+                  Part: partName(report),
+                  Estimated: list(melody.estimated),
+                  Remarks: <Remarks remarks={report.remarks} />,
+                  "Same tune": variants > 0 && (
+                    <a href={`${parent.href}?tune=${melody.tune}`}>
+                      {count(variants, "other melody", "other melodies")}
+                    </a>
+                  ),
+                }}
+              />
+            </Panel>
+          </Page>
+        );
+      }}
+    </Resource>
+  );
+}

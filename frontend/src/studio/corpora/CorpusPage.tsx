@@ -1,0 +1,156 @@
+import { Download } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { useLocation, useRoute } from "preact-iso";
+import { api, at, ok, type Schema } from "@/api/client";
+import { count, number } from "@/ui/format";
+import { Loaded } from "@/ui/Loaded";
+import { Menu } from "@/ui/Menu";
+import { Notice } from "@/ui/Notice";
+import { Page } from "@/ui/Page";
+import { Panel } from "@/ui/Panel";
+import { Stat, Stats } from "@/ui/Stats";
+import { useLoad } from "@/ui/useLoad";
+import { Consequences } from "../common/Consequences";
+import { DeleteButton } from "../common/DeleteButton";
+import { DistributionCharts } from "../common/DistributionCharts";
+import { DropZone } from "../common/DropZone";
+import { JobProgress } from "../common/JobProgress";
+import { useCatalogue, whileWorking } from "../common/lists";
+import { RenameButton } from "../common/RenameButton";
+import { Resource } from "../common/Resource";
+import { save } from "../common/save";
+import { Tabs } from "../common/Tabs";
+import { CorpusModels } from "./CorpusModels";
+import { ImportDialog } from "./ImportDialog";
+import { MelodiesTab } from "./MelodiesTab";
+import { ProblemsTab, ReportsTab } from "./ReportsTab";
+
+export interface TabProps {
+  corpus: Schema<"CorpusView">;
+  /** Differs after every change to the corpus's contents. */
+  version: string;
+  onChange: () => void;
+}
+
+const PARENT = { title: "Corpora", href: "/corpora" };
+
+export function CorpusPage() {
+  const { id = "" } = useRoute().params;
+  const load = useLoad(() => ok(api.GET("/api/corpora/{id}", at(id))), [id], whileWorking);
+  return (
+    <Resource load={load} parent={PARENT}>
+      {(corpus) => {
+        const tab = {
+          corpus,
+          version: `${corpus.job?.id} ${corpus.job?.status}`,
+          onChange: load.reload,
+        };
+        return (
+          <Page title={corpus.name} parent={PARENT} actions={<Actions {...tab} />}>
+            <div class="columns">
+              <Overview corpus={corpus} />
+              <CorpusModels corpusId={id} />
+            </div>
+            <Tabs
+              label="Corpus"
+              tabs={{
+                melodies: ["Melodies", <MelodiesTab {...tab} />],
+                distributions: ["Distributions", <DistributionsTab {...tab} />],
+                reports: ["How it was read", <ReportsTab {...tab} />],
+                problems: [`Not read (${number(corpus.problems)})`, <ProblemsTab {...tab} />],
+                add: ["Add music", <AddTab {...tab} />],
+              }}
+            />
+          </Page>
+        );
+      }}
+    </Resource>
+  );
+}
+
+function Overview({ corpus }: Pick<TabProps, "corpus">) {
+  return (
+    <Panel>
+      <Stats>
+        <Stat label="Melodies">{number(corpus.melodies)}</Stat>
+        <Stat label="Different tunes">{number(corpus.tunes)}</Stat>
+        <Stat label="Notes">{number(corpus.notes)}</Stat>
+      </Stats>
+      {corpus.credit && (
+        <p class="muted small">
+          {corpus.credit} {corpus.terms}
+        </p>
+      )}
+      <JobProgress job={corpus.job} doing="Reading" />
+      {corpus.problems > 0 && (
+        <Notice tone="warning">
+          {count(corpus.problems, "file or tune", "files or tunes")} could not be read.{" "}
+          <a href={`/corpora/${corpus.id}?tab=problems`}>See why.</a>
+        </Notice>
+      )}
+    </Panel>
+  );
+}
+
+function Actions({ corpus: { id, name }, onChange }: TabProps) {
+  const { route } = useLocation();
+  const writers = useCatalogue().data?.writers ?? [];
+  const zips = writers.map((writer) => ({
+    title: `${writer.title} files in a zip`,
+    async run() {
+      const params = { path: { id }, query: { format: writer.name as "midi" } };
+      save(
+        await ok(api.GET("/api/corpora/{id}/download", { params, parseAs: "blob" })),
+        `${name}.zip`,
+      );
+    },
+  }));
+  async function rename(name: string) {
+    await ok(api.PATCH("/api/corpora/{id}", { ...at(id), body: { name } }));
+    onChange();
+  }
+  async function remove() {
+    await ok(api.DELETE("/api/corpora/{id}", at(id)));
+    route(PARENT.href, true);
+  }
+  return (
+    <>
+      <Menu title="Download" icon={Download} items={zips} />
+      <RenameButton name={name} onRename={rename} />
+      <DeleteButton name={name} onDelete={remove}>
+        <Consequences of="corpora" id={id} />
+      </DeleteButton>
+    </>
+  );
+}
+
+function DistributionsTab({ corpus: { id, name }, version }: TabProps) {
+  const load = useLoad(() => ok(api.GET("/api/corpora/{id}/distributions", at(id))), [id, version]);
+  return <Loaded load={load}>{(found) => <DistributionCharts sets={{ [name]: found }} />}</Loaded>;
+}
+
+function AddTab({ corpus, onChange }: TabProps) {
+  const { path, route } = useLocation();
+  const [files, setFiles] = useState<File[]>();
+  function onAccepted() {
+    onChange();
+    route(path);
+  }
+  return (
+    <>
+      <DropZone title="Drop more music here" onFiles={setFiles} />
+      <p class="muted small">
+        Models that have been trained stay as they are. Train a new one to take in the changes.
+      </p>
+      {files && (
+        <ImportDialog
+          title={`Add to ${corpus.name}`}
+          files={files}
+          path={`/api/corpora/${corpus.id}/files`}
+          onAccepted={onAccepted}
+          onClose={() => setFiles(undefined)}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,84 @@
+import type { ComponentChildren } from "preact";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import type { Schema } from "@/api/client";
+import { type Fields, upload } from "@/api/forms";
+import { Dialog } from "@/ui/Dialog";
+import { bytes, count } from "@/ui/format";
+import { NumberInput, Select, TextInput } from "@/ui/inputs";
+import { Progress } from "@/ui/Progress";
+import { sizeOf } from "../common/dropped";
+
+const CUTS = [
+  [undefined, "Keep them whole"],
+  ["sections", "Cut them into their sections"],
+  ["bars", "Cut them every few bars"],
+] as const;
+
+interface Props {
+  title: string;
+  files: File[];
+  /** Where to post them, and what else to send. */
+  path: string;
+  fields?: Fields;
+  onAccepted: (accepted: Schema<"Accepted">) => unknown;
+  onClose: () => void;
+  children?: ComponentChildren;
+}
+
+/** Asks how to read some files, and sends them. Closing it stops the upload. */
+export function ImportDialog({ title, files, path, fields, onAccepted, onClose, children }: Props) {
+  const [cut, setCut] = useState<(typeof CUTS)[number][0]>();
+  const [bars, setBars] = useState<number | undefined>(16);
+  const [part, setPart] = useState("");
+  const [sent, setSent] = useState<number>();
+  const closed = useMemo(() => new AbortController(), []);
+  useEffect(() => () => closed.abort(), []);
+
+  async function send() {
+    const form = {
+      ...fields,
+      files,
+      passages: cut === "bars" ? bars : cut,
+      part: part.trim() || null,
+    };
+    try {
+      await onAccepted(await upload(path, form, { onProgress: setSent, signal: closed.signal }));
+    } finally {
+      setSent(undefined);
+    }
+  }
+
+  return (
+    <Dialog title={title} confirm="Import" onConfirm={send} onClose={onClose}>
+      <p class="muted">
+        {count(files.length, "file")}, {bytes(sizeOf(files))}
+      </p>
+      {children}
+      <Select
+        label="Long pieces"
+        hint="Whole rags or sonatas are better learned as passages. Repeated passages are left out."
+        options={CUTS}
+        value={cut}
+        onChange={setCut}
+      />
+      {cut === "bars" && (
+        <NumberInput
+          label="Bars in a passage"
+          required
+          min={1}
+          max={1000}
+          value={bars}
+          onChange={setBars}
+        />
+      )}
+      <TextInput
+        label="Part"
+        placeholder="Whichever has the tune"
+        hint="A word of its name, such as alto. You can change it afterwards, piece by piece."
+        value={part}
+        onChange={setPart}
+      />
+      {sent !== undefined && <Progress label="Uploading" value={sent} />}
+    </Dialog>
+  );
+}

@@ -1,0 +1,78 @@
+import { Download } from "lucide-preact";
+import { useLocation, useRoute } from "preact-iso";
+import { api, at, ok, type Schema } from "@/api/client";
+import { Button } from "@/ui/Button";
+import { Page } from "@/ui/Page";
+import { useLoad } from "@/ui/useLoad";
+import { DeleteButton } from "../common/DeleteButton";
+import { JobProgress } from "../common/JobProgress";
+import { whileWorking } from "../common/lists";
+import { RenameButton } from "../common/RenameButton";
+import { Resource } from "../common/Resource";
+import { save } from "../common/save";
+import { GenerationView } from "./GenerationView";
+import { KINDS } from "./kinds";
+import { PredictionView } from "./PredictionView";
+import { RecognitionView } from "./RecognitionView";
+import { SweepView } from "./SweepView";
+
+const PARENT = { title: "Evaluate", href: "/evaluations" };
+
+export function EvaluationPage() {
+  const { id = "" } = useRoute().params;
+  const { route } = useLocation();
+  const load = useLoad(() => ok(api.GET("/api/evaluations/{id}", at(id))), [id], whileWorking);
+
+  async function rename(name: string) {
+    await ok(api.PATCH("/api/evaluations/{id}", { ...at(id), body: { name } }));
+    load.reload();
+  }
+  async function remove() {
+    await ok(api.DELETE("/api/evaluations/{id}", at(id)));
+    route(PARENT.href, true);
+  }
+
+  return (
+    <Resource load={load} parent={PARENT}>
+      {(evaluation) => {
+        const { name, kind, job, result } = evaluation;
+        const actions = (
+          <>
+            {result && (
+              <Button
+                icon={Download}
+                onClick={() => save(new Blob([JSON.stringify(result, null, 2)]), `${name}.json`)}
+              >
+                JSON
+              </Button>
+            )}
+            <RenameButton name={name} onRename={rename} />
+            <DeleteButton name={name} onDelete={remove}>
+              Only this result goes. Its corpora and models stay.
+            </DeleteButton>
+          </>
+        );
+        return (
+          <Page title={name} lead={KINDS[kind].question} parent={PARENT} actions={actions}>
+            <JobProgress job={job} doing="Evaluating" />
+            <Result {...evaluation} />
+          </Page>
+        );
+      }}
+    </Resource>
+  );
+}
+
+function Result({ id, request, result }: Schema<"EvaluationView">) {
+  if (!result) return null;
+  if ("confusion" in result) return <RecognitionView result={result} recipe={result.recipe} />;
+  if ("cells" in result) return <SweepView cells={result.cells} />;
+  if ("copying" in result) return <GenerationView result={result} />;
+  const hasTable = request.kind === "prediction" && request.surprise;
+  return (
+    <PredictionView
+      result={result}
+      csv={hasTable ? `/api/evaluations/${id}/surprise` : undefined}
+    />
+  );
+}

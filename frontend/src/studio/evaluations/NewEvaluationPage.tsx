@@ -1,0 +1,33 @@
+import { useLocation } from "preact-iso";
+import { Page } from "@/ui/Page";
+import { Panel } from "@/ui/Panel";
+import { NeedsCorpus } from "../common/NeedsCorpus";
+import { GenerationForm, PredictionForm, RecognitionForm } from "./forms";
+import { KINDS, type Kind } from "./kinds";
+import { SweepForm } from "./SweepForm";
+
+const FORMS = {
+  recognition: RecognitionForm,
+  sweep: SweepForm,
+  prediction: PredictionForm,
+  generation: GenerationForm,
+};
+
+export function NewEvaluationPage() {
+  const asked = useLocation().query.kind ?? "";
+  const kind = Object.hasOwn(KINDS, asked) ? (asked as Kind) : "recognition";
+  const Form = FORMS[kind];
+  return (
+    <Page
+      title={KINDS[kind].title}
+      lead={KINDS[kind].question}
+      parent={{ title: "Evaluate", href: "/evaluations" }}
+    >
+      <div class="form-width">
+        <Panel>
+          <NeedsCorpus>{(corpora) => <Form corpora={corpora} />}</NeedsCorpus>
+        </Panel>
+      </div>
+    </Page>
+  );
+}

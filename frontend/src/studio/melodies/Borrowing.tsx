@@ -1,0 +1,29 @@
+import { Button } from "@/ui/Button";
+import { place } from "../music/bars";
+import { titleOf } from "../music/describe";
+import type { Band } from "../music/Score";
+import type { Generation } from "./composing";
+
+export function borrowedBand({ borrowed }: Generation): Band {
+  return { span: [borrowed.start, borrowed.start + borrowed.notes - 1], colour: "var(--series-5)" };
+}
+
+interface Props {
+  melody: Generation;
+  shown: boolean;
+  onShow: (shown: boolean) => void;
+}
+
+/** The longest run that a melody shares with its style's corpus, and where that is from. */
+export function Borrowing({ melody, shown, onShow }: Props) {
+  const { borrowed } = melody;
+  return (
+    <p class="muted small">
+      Longest borrowed passage: {borrowed.notes} notes in {place(melody, borrowedBand(melody).span)}
+      , as in <cite title={borrowed.source}>{titleOf(borrowed)}</cite>.{" "}
+      <Button kind="quiet" size="small" aria-pressed={shown} onClick={() => onShow(!shown)}>
+        Show
+      </Button>
+    </p>
+  );
+}

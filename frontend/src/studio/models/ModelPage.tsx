@@ -1,0 +1,119 @@
+import { Download, Gauge, Music } from "lucide-preact";
+import { useLocation, useRoute } from "preact-iso";
+import { api, at, ok, type Schema } from "@/api/client";
+import { LinkButton } from "@/ui/Button";
+import { Facts } from "@/ui/Facts";
+import { bytes, count, date, percent } from "@/ui/format";
+import { Page } from "@/ui/Page";
+import { Panel } from "@/ui/Panel";
+import { useLoad } from "@/ui/useLoad";
+import { Consequences } from "../common/Consequences";
+import { DeleteButton } from "../common/DeleteButton";
+import { JobProgress } from "../common/JobProgress";
+import { whileWorking } from "../common/lists";
+import { RenameButton } from "../common/RenameButton";
+import { Resource } from "../common/Resource";
+import { keyName } from "../music/pitches";
+import { StartStudyButton } from "../studies/StartStudyButton";
+import { Anatomy } from "./Anatomy";
+import { RecipeFacts } from "./RecipeFacts";
+
+type Model = Schema<"ModelView">;
+
+const PARENT = { title: "Models", href: "/models" };
+
+export function ModelPage() {
+  const { id = "" } = useRoute().params;
+  const load = useLoad(() => ok(api.GET("/api/models/{id}", at(id))), [id], whileWorking);
+  return (
+    <Resource load={load} parent={PARENT}>
+      {(model) => (
+        <Page
+          title={model.name}
+          parent={PARENT}
+          actions={<Actions model={model} onChange={load.reload} />}
+        >
+          <JobProgress job={model.job} doing="Training" />
+          <div class="columns">
+            <TrainedOn model={model} />
+            <Panel title="Recipe">
+              <RecipeFacts
+                recipe={model}
+                more={{
+                  Made: date(model.created_at),
+                  "File size": model.file_bytes && bytes(model.file_bytes),
+                }}
+              />
+            </Panel>
+          </div>
+          {model.ready && <Anatomy modelId={id} />}
+        </Page>
+      )}
+    </Resource>
+  );
+}
+
+function Actions({ model: { id, name, ready }, onChange }: { model: Model; onChange: () => void }) {
+  const { route } = useLocation();
+  async function rename(name: string) {
+    await ok(api.PATCH("/api/models/{id}", { ...at(id), body: { name } }));
+    onChange();
+  }
+  async function remove() {
+    await ok(api.DELETE("/api/models/{id}", at(id)));
+    route(PARENT.href, true);
+  }
+  return (
+    <>
+      {ready && (
+        <>
+          <LinkButton href={`/?model=${id}`} kind="primary" icon={Music}>
+            Compose
+          </LinkButton>
+          <StartStudyButton modelId={id} name={name} />
+          <LinkButton href={`/evaluations/new?kind=generation&model=${id}`} icon={Gauge}>
+            Evaluate
+          </LinkButton>
+          <LinkButton
+            href={`/api/models/${id}/download`}
+            download
+            kind="quiet"
+            icon={Download}
+            label="Download the model file"
+          />
+        </>
+      )}
+      <RenameButton name={name} onRename={rename} />
+      <DeleteButton name={name} onDelete={remove}>
+        <Consequences of="models" id={id} />
+      </DeleteButton>
+    </>
+  );
+}
+
+function TrainedOn({ model: { trained_on: corpus, corpus_id } }: { model: Model }) {
+  if (!corpus) return null;
+  const commonest = (counts: Record<string, number>) =>
+    Object.entries(counts)
+      .slice(0, 4)
+      .map(([name, melodies]) => `${keyName(name)} (${percent(melodies / corpus.melodies)})`)
+      .join(", ");
+  const gone = corpus.corpus ? `${corpus.corpus} (deleted)` : "Unknown: the model was uploaded";
+  return (
+    <Panel
+      title="Trained on"
+      lead="The corpus as it was then. Later changes to it leave the model alone."
+    >
+      <Facts
+        facts={{
+          Corpus: corpus_id ? <a href={`/corpora/${corpus_id}`}>{corpus.corpus}</a> : gone,
+          Size: `${count(corpus.melodies, "melody", "melodies")}, ${count(corpus.notes, "note")}`,
+          Keys: commonest(corpus.keys),
+          Metres: commonest(corpus.metres),
+          Credit: corpus.credit,
+          Terms: corpus.terms,
+        }}
+      />
+    </Panel>
+  );
+}

@@ -1,0 +1,44 @@
+import { api, ok } from "@/api/client";
+import { number } from "@/ui/format";
+import { Loaded } from "@/ui/Loaded";
+import { useLoad } from "@/ui/useLoad";
+import { soundingIn } from "../playback/jukebox";
+import { bare, describe, type Melody } from "./describe";
+import { Score, type ScoreProps } from "./Score";
+
+/** Beyond this, drawing would hold up the page. */
+export const MOST_DRAWN = 1500;
+
+interface Props extends Pick<ScoreProps, "colours" | "bands" | "onSelect"> {
+  /** Names this melody to the player. Another melody needs another id. */
+  id: string;
+  melody: Melody;
+}
+
+/** A melody as the server engraves it, with its notes lighting up while it plays. */
+export function MelodyScore({ id, melody, ...marks }: Props) {
+  const notation = useLoad(() => {
+    const body = bare({ ...melody, notes: melody.notes.slice(0, MOST_DRAWN) });
+    return ok(api.POST("/api/melodies/notation", { body }));
+  }, [id]);
+  const sounding = soundingIn(id);
+  return (
+    <div>
+      <Loaded load={notation}>
+        {(drawn) => (
+          <Score
+            notation={drawn}
+            label={`Notation: ${describe(melody)}`}
+            sounding={sounding}
+            {...marks}
+          />
+        )}
+      </Loaded>
+      {melody.notes.length > MOST_DRAWN && (
+        <p class="muted small">
+          These are the first {number(MOST_DRAWN)} of {number(melody.notes.length)} notes.
+        </p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,28 @@
+/** Typing ABC by pressing keys. The server reads it; this only adds to the text. */
+import { PITCH_CLASSES } from "./pitches";
+
+/** The text with a note, or a rest if there is no pitch, at its end. */
+export function withNote(abc: string, pitch: number | undefined, quarters: number): string {
+  const unit = 4 / Number(abc.match(/^L:\s*1\/(\d+)/m)?.[1] ?? 8);
+  const gap = /(^|\n)[A-Z]:.*$/.test(abc) ? "\n" : /\S$/.test(abc) ? " " : "";
+  return abc + gap + (pitch === undefined ? "z" : head(abc, pitch)) + length(quarters / unit);
+}
+
+export const withoutLastNote = (abc: string) => abc.replace(/[^\S\n]*\S+\s*$/, "");
+
+function head(abc: string, pitch: number): string {
+  const [letter = "C", sign] = PITCH_CLASSES[pitch % 12] ?? "";
+  // A key signature or an earlier accidental could change a bare letter.
+  const mayBeAltered = new RegExp(`^K:|[_^]${letter}`, "im").test(abc);
+  const accidental = sign === "♯" ? "^" : sign === "♭" ? "_" : mayBeAltered ? "=" : "";
+  const octave = Math.floor(pitch / 12) - 1;
+  if (octave > 4) return accidental + letter.toLowerCase() + "'".repeat(octave - 5);
+  return accidental + letter + ",".repeat(4 - octave);
+}
+
+function length(units: number): string {
+  let denominator = 1;
+  while (!Number.isInteger(units * denominator) && denominator < 64) denominator *= 2;
+  const numerator = Math.round(units * denominator);
+  return (numerator === 1 ? "" : numerator) + (denominator === 1 ? "" : `/${denominator}`);
+}
