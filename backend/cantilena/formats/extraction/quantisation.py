@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from cantilena.arrays import BoolArray, FloatArray, IntArray
-from cantilena.formats.lines import top_line
+from cantilena.formats.extraction.lines import top_line
 from cantilena.formats.score import DEFAULT_BPM, Notes, Score, tempo_of
 from cantilena.melody import QUARTER
 
@@ -35,7 +35,7 @@ def quantise(notes: Notes, score: Score) -> tuple[Notes, Score, list[str]]:
     lengths = notes.ends - notes.onsets
     remark = "Quantised the notes as played."
     if onsets is None or not (score.has_beats or looseness <= tick):
-        from cantilena.formats.beats import track_beats  # compiled, and seldom needed
+        from cantilena.formats.extraction.beats import track_beats  # compiled, and seldom needed
 
         quarter_seconds = 60 / (score.tempo_bpm or DEFAULT_BPM)
         onsets, beat_seconds = track_beats(notes.onsets / QUARTER * quarter_seconds)

@@ -1,4 +1,4 @@
-"""From a score to its melody: the part, its top line, its heading and its passages."""
+"""The melody of a score with its heading, or its passages, and the report on them."""
 
 import re
 from collections.abc import Iterator
@@ -9,13 +9,13 @@ import numpy as np
 
 from cantilena.arrays import IntArray
 from cantilena.errors import InputError
-from cantilena.formats.lines import top_line
-from cantilena.formats.passages import passages
-from cantilena.formats.quantisation import quantise
+from cantilena.formats.extraction.lines import top_line
+from cantilena.formats.extraction.passages import passages
+from cantilena.formats.extraction.quantisation import quantise
+from cantilena.formats.extraction.tunes import choose_part
 from cantilena.formats.reports import PartSummary, ReadOptions, Report
 from cantilena.formats.score import Notes, Part, Score, Signature
 from cantilena.formats.text import counted
-from cantilena.formats.tunes import choose_part
 from cantilena.melody import QUARTER, Melody
 from cantilena.representation.estimates import complete
 
@@ -90,7 +90,7 @@ def _passages(
     joint = "." if re.search(r"#\d+$", whole.source) else "#"
     for number, notes in enumerate(passages(line, score, bar_lines, size), 1):
         start, middle = int(notes.onsets[0]), int(notes.onsets[len(notes.onsets) // 2])
-        downbeat = int(bar_lines[min(bar_lines.searchsorted(start), len(bar_lines) - 1)])
+        downbeat = int(bar_lines[min(int(bar_lines.searchsorted(start)), len(bar_lines) - 1)])
         moved = notes._replace(onsets=notes.onsets - start, ends=notes.ends - start)
         yield replace(
             _melody(moved, score, whole.source, middle, downbeat - start),
