@@ -184,7 +184,8 @@ def anatomy(
             path.write_text(to_dot(graph, limit=limit), encoding="utf-8")
             messages.print(f"Wrote {graph.name} to {path}")
     if json:
-        return print_json({"graphs": [{"name": g.name, "figures": g.figures} for g in graphs]})
+        print_json({"graphs": [{"name": one.name, "figures": one.figures} for one in graphs]})
+        return
     for graph in graphs:
         print_table([graph.name, ""], ((name, f"{n:,}") for name, n in graph.figures.items()))
 

@@ -183,7 +183,7 @@ def _as_read(notes: Events, key: bool, metre: bool) -> Events:
 
 
 def _is_last(notes: Events) -> Symbols:
-    return (np.roll(notes["index"], -1) == 0).astype(np.int16)
+    return np.equal(np.roll(notes["index"], -1), 0).astype(np.int16)
 
 
 def _column(notes: Events) -> Events:

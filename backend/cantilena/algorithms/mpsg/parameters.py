@@ -27,12 +27,11 @@ class MpsgParameters(Document):
 
     preset: Literal["default", "paper"] = "default"
     """The paper's preset changes the defaults of the others to its own."""
-    attributes: Annotated[list[str], Field(min_length=1, max_length=12)] = [
-        "duration+beat-strength",
-        "duration+rest+fermata",
-        "scale-degree",
-        "pitch",
-    ]
+    attributes: list[str] = Field(
+        ["duration+beat-strength", "duration+rest+fermata", "scale-degree", "pitch"],
+        min_length=1,
+        max_length=12,
+    )
     """Viewpoints or links of them. Each has a graph; those of rhythm are drawn before pitch."""
     memory: Annotated[int, Field(ge=1, le=32)] = 4
     """L: the most notes that an attribute remembers of itself."""

@@ -46,11 +46,13 @@ def reproduce(
     progress: Progress = silent,
 ) -> None:
     """Write the page, and its figures in a folder of the same name."""
+    figures = page.parent / page.stem
+    figures.mkdir(parents=True, exist_ok=True)
     origins = {name: melodies for name, melodies in folk.items() if name != "chorales"}
     sections = (
         _OPENING,
         styles_section(styles, origins, portion(progress, 0, 0.9)),
-        chorales_section(chorales, page.parent / page.stem, portion(progress, 0.9, 1)),
+        chorales_section(chorales, figures, portion(progress, 0.9, 1)),
         _CORPORA,
     )
     page.write_text("\n".join(sections), encoding="utf-8")

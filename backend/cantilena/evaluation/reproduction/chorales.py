@@ -63,15 +63,16 @@ def chorales_section(chorales: Sequence[Melody], folder: Path, progress: Progres
     return f"""\
 ## The MPSG on Bach's chorales
 
-Triviño-Rodríguez and Morales-Bueno train on the UCI chorales, as we do here: {len(chorales)} melodies,
-{sum(map(len, chorales)):,} notes. The attributes are pitch, duration and key signature, and L is 4.
+Triviño-Rodríguez and Morales-Bueno train on the UCI chorales, as we do here:
+{len(chorales)} melodies and {sum(map(len, chorales)):,} notes. The attributes are pitch, duration
+and key signature, and L is 4.
 
 ### Table 7: the size of the graphs
 
-Each cell gives the graph for pitch, then the one for duration. The paper does not give its ε or q, so
-its counts are for comparison; our `paper` preset takes ε = 0.1 and q = 1,000. With those, no state
-that occurs is negligible and only near-identical distributions merge, so the graphs keep far more
-memory than the paper reports. The last column holds them to the memory that it found.
+Each cell gives the graph for pitch, then the one for duration. The paper does not give its ε or
+q, so its counts are for comparison; our `paper` preset takes ε = 0.1 and q = 1,000. With those, no
+state that occurs is negligible and only near-identical distributions merge, so the graphs keep far
+more memory than the paper reports. The last column holds them to the memory that it found.
 
 {_table_7([literal.model.anatomy(), short.model.anatomy()])}
 
@@ -79,11 +80,11 @@ memory than the paper reports. The last column holds them to the memory that it 
 
 The chorales beside {PIECES} pieces of 70 notes from the `paper` preset's sequence generator.
 
-![The probability of each pitch, in the chorales and in the generated pieces]({folder.name}/pitches.svg)
+![The probability of each pitch, real and generated]({folder.name}/pitches.svg)
 
-![The probability of each duration, in the chorales and in the generated pieces]({folder.name}/durations.svg)
+![The probability of each duration, real and generated]({folder.name}/durations.svg)
 
-![Pairs of consecutive pitches; the area of a dot is the pair's probability]({folder.name}/pairs.svg)
+![Pairs of pitches, real and generated, as dots sized by probability]({folder.name}/pairs.svg)
 
 The paper's six commonest pairs, in semitones above middle C, are
 {", ".join(map(str, sorted(COMMONEST_PAIRS)))}. The chorales have {matches[0]} of them among their
@@ -93,18 +94,18 @@ own six, and the generated pieces have {matches[1]}:
 
 ### The Kolmogorov–Smirnov test, and a sound one
 
-The paper finds D = 0.025 for pairs, under its bound of 0.076. That bound takes the number of possible
-values as the sample size, so it ignores how much music was compared. The permutation test shuffles
-whole melodies between the two sides; a small p means that they differ.
+The paper finds D = 0.025 for pairs, under its bound of 0.076. That bound takes the number of
+possible values as the sample size, so it ignores how much music was compared. The permutation test
+shuffles whole melodies between the two sides; a small p means that they differ.
 
 {_tests_table(compare_distributions(chorales, generated))}
 
 ### Against chorales that the model has not seen
 
 A model that only recited its corpus would pass those tests. Below, bits a note are by 10-fold
-cross-validation by tune. For the rest, each model learns half of the tunes, and {PIECES} pieces from
-its sequence generator are compared with the other half. A run is the most notes in a row that a
-melody shares with the training half, in any key, averaged over the melodies.
+cross-validation by tune. For the rest, each model learns half of the tunes, and {PIECES} pieces
+from its sequence generator are compared with the other half. A run is the most notes in a row that
+a melody shares with the training half, in any key, averaged over the melodies.
 
 {table(unseen_header, unseen)}
 """

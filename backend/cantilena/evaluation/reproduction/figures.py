@@ -17,7 +17,6 @@ _INK, _COLOURS = "#767d87", ("#2f7fd8", "#d0661a")
 
 def draw_figures(sides: Mapping[str, Distributions], folder: Path) -> None:
     """Write pitches.svg, durations.svg and pairs.svg, comparing two named sets of melodies."""
-    folder.mkdir(parents=True, exist_ok=True)
     with _figure(folder / "pitches.svg", 3) as figure:
         pitches = {name: side.pitches for name, side in sides.items()}
         _bars(figure, pitches, 1, -MIDDLE_C, "Semitones above middle C")

@@ -1,6 +1,6 @@
 """The grammatical-inference paper's Tables 1 to 3, and harder tests of the same kind."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,11 +9,12 @@ import numpy as np
 from cantilena.algorithms import ALGORITHMS
 from cantilena.errors import InputError
 from cantilena.evaluation.parallel import equal_steps
-from cantilena.evaluation.recognition import Styles, pitch_only
+from cantilena.evaluation.recognition import Styles, Trial, pitch_only
 from cantilena.evaluation.reproduction.markdown import table
 from cantilena.evaluation.sweeping import SWEPT_NOTATIONS, CellResult, SweepCell, sweep
-from cantilena.melody import Key, Melody
-from cantilena.progress import Progress
+from cantilena.melody import Key
+from cantilena.progress import Progress, silent
+from cantilena.style import Recipe
 
 
 class Published(NamedTuple):
@@ -68,14 +69,14 @@ def styles_section(styles: Styles, folk: Styles, progress: Progress) -> str:
     runs = (
         (styles, every),
         (styles, paper_cells("paper")),
-        (_changed(styles, _rhythm_only), [SweepCell(algorithm="ktsi", notation="implicit")]),
-        (_changed(styles, pitch_only), every),
+        ({name: list(map(pitch_only, melodies)) for name, melodies in styles.items()}, every),
         (folk, every),
     )
-    whole, literal, [rhythm], pitch, origins = (
+    whole, literal, pitch, origins = (
         sweep(*run, progress=step).cells
         for run, step in zip(runs, equal_steps(progress, len(runs)), strict=True)
     )
+    songs = origins[0].melodies
     tables = "\n\n".join(
         f"### Table {number}: {ALGORITHMS[algorithm].title}\n\n{_beside_paper(algorithm, whole)}"
         for number, algorithm in enumerate(PUBLISHED, 1)
@@ -84,13 +85,13 @@ def styles_section(styles: Styles, folk: Styles, progress: Progress) -> str:
 ## Recognising a style
 
 The grammatical-inference paper tells Gregorian chant, Bach and Joplin apart by 10-fold
-cross-validation. **Our corpus is not the paper's**, which is not available, and it is easier: rhythm
-alone separates it. With every pitch made the same, k-TSI's error is {rhythm.error_rate:.1%}. So lower
-errors here do not show better algorithms, and the [pitch-only](#pitch-alone) and
+cross-validation. **Our corpus is not the paper's**, which is not available, and it is easier:
+rhythm alone separates it. With every pitch the same, k-TSI's error is {_on_rhythm(styles):.1%}.
+So lower errors here do not show better algorithms, and the [pitch-only](#pitch-alone) and
 [folk](#the-origin-of-folk-songs) results say more.
 
-There are {rhythm.melodies} melodies, and passages of one piece share a fold. Each `k` and `a` is the
-paper's, so nothing is tuned on this corpus. The paper's figures are in brackets.
+There are {whole[0].melodies} melodies, and passages of one piece share a fold. Each `k` and `a` is
+the paper's, so nothing is tuned on this corpus. The paper's figures are in brackets.
 {_halved(whole)} of the 12 cells have at most half the paper's error.
 
 {tables}
@@ -115,8 +116,8 @@ Errors on the same melodies with every note made a quarter note, and no rests or
 ### The origin of folk songs
 
 Errors in telling {len(folk)} origins apart ({", ".join(folk)}),
-over {origins[0].melodies:,} songs, with variants of a tune in one fold. Always naming the largest set
-would give {1 - max(map(len, folk.values())) / origins[0].melodies:.1%}.
+over {songs:,} songs, with variants of a tune in one fold. Always naming the largest set would
+give {1 - max(map(len, folk.values())) / songs:.1%}.
 
 {_errors(origins)}
 
@@ -124,12 +125,12 @@ would give {1 - max(map(len, folk.values())) / origins[0].melodies:.1%}.
 """
 
 
-def _changed(styles: Styles, change: Callable[[Melody], Melody]) -> Styles:
-    return {name: list(map(change, melodies)) for name, melodies in styles.items()}
-
-
-def _rhythm_only(melody: Melody) -> Melody:
-    return replace(melody, pitches=np.full(len(melody), 60), key=Key(0))
+def _on_rhythm(styles: Styles) -> float:
+    """The folds come first, since melodies on one pitch would all be variants of one tune."""
+    trial = Trial.of(styles, 10, "tune", 0)
+    level = [replace(one, pitches=np.full(len(one), 60), key=Key(0)) for one in trial.melodies]
+    verdicts = replace(trial, melodies=level).verdicts(Recipe.of("ktsi", "implicit"), silent)
+    return trial.score(verdicts).error_rate
 
 
 def _of(algorithm: str, results: Iterable[CellResult]) -> list[CellResult]:

@@ -15,7 +15,9 @@ from cantilena.errors import LimitError
 from cantilena.models.mpsg.states import BLANK, SYMBOL_LIMIT, Layout, Symbols
 from cantilena.progress import Progress
 
-MAX_STATES = 20_000_000
+MAX_STATES = 10_000_000
+Shape = tuple[int, ...]
+"""The length of each of a state's strings."""
 
 
 class Followers(NamedTuple):
@@ -30,14 +32,25 @@ class Followers(NamedTuple):
 
 
 class _Expansions(NamedTuple):
-    """All the states with one given length in each attribute, by direct parent and then symbol."""
+    """All the states of one shape, in order of direct parent and then of expansion symbol."""
 
-    parents: Int32Array
+    direct: Int32Array
+    """Counted from the first state of the direct parents' shape."""
     symbols: Symbols
     totals: Int32Array
     follower_sizes: Int32Array
     follower_symbols: Symbols
     follower_counts: Int32Array
+
+
+class _Block(NamedTuple):
+    """The states of one shape, numbered from `first`, with what is needed to look them up."""
+
+    first: int
+    column: int
+    states: _Expansions
+    parents: Int32Array
+    keys: IntArray
 
 
 @dataclass(frozen=True)
@@ -50,9 +63,10 @@ class Sample:
     parents: Int32Array
     """States by attributes: the state with that string trimmed by one, or -1 if it is empty.
 
-    The last that there is, is the direct parent, ad. Those before are the indirect parents, ai.
+    The last of them is the direct parent, ad. Those before it are the indirect parents, ai.
     """
     direct: Int32Array
+    """The direct parent, or -1 for E."""
     columns: Int32Array
     """The column of each state's expansion symbol."""
     symbols: Symbols
@@ -64,44 +78,33 @@ class Sample:
         cls, layout: Layout, contexts: Symbols, targets: Symbols, least: int, progress: Progress
     ) -> Self:
         """Count the states that are suffixes of at least `least` of the contexts."""
-        found: dict[tuple[int, ...], _Expansions] = {}
-        firsts: dict[tuple[int, ...], int] = {}
-        keys: dict[tuple[int, ...], IntArray] = {}
-        parents, direct, columns, size = {}, [], [], 0
+        blocks: dict[Shape, _Block] = {}
+        size = 0
         for shape, column, states in _count(layout, contexts, targets, least):
-            found[shape], firsts[shape] = states, size
-            size += len(states.totals)
+            keys = _keys(states.direct, states.symbols)
+            blocks[shape] = _Block(size, column, states, _parents(shape, states, blocks), keys)
+            size += len(keys)
             if size > MAX_STATES:
                 raise LimitError(
                     f"memory: the MPSG would weigh more than {MAX_STATES:,} states; "
                     "use a shorter memory, fewer attributes or a larger `negligible`"
                 )
-            keys[shape] = _key(states.parents, states.symbols)
-            parents[shape] = np.full((len(states.totals), len(shape)), -1, np.int32)
-            *earlier, expanded = np.flatnonzero(shape) if any(shape) else [0]
-            if any(shape):
-                below = _trimmed(shape, expanded)
-                parents[shape][:, expanded] = firsts[below] + states.parents
-            for attribute in earlier:
-                # An indirect parent expands the direct parent's own parent by the same symbol.
-                grandparents = parents[below][states.parents, attribute]
-                wanted = _key(grandparents - firsts[_trimmed(below, attribute)], states.symbols)
-                beside = _trimmed(shape, attribute)
-                parents[shape][:, attribute] = firsts[beside] + keys[beside].searchsorted(wanted)
-            direct.append(parents[shape][:, expanded])
-            columns.append(column)
-            progress(len(found) / prod(length + 1 for length in layout.memory))
-        sizes = [len(states.totals) for states in found.values()]
-        every = _Expansions(*map(np.concatenate, zip(*found.values(), strict=True)))
+            progress(len(blocks) / prod(length + 1 for length in layout.memory))
+        _, block_columns, parts, parent_parts, _ = zip(*blocks.values(), strict=True)
+        sizes = [len(part) for part in parent_parts]
+        every = _Expansions(*map(np.concatenate, zip(*parts, strict=True)))
+        parents, columns = np.concatenate(parent_parts), np.repeat(block_columns, sizes)
         starts = starts_of(every.follower_sizes.astype(np.int64))
         return cls(
             layout,
-            np.repeat(np.array(list(found), np.int8), sizes, axis=0),
-            np.concatenate(list(parents.values())),
-            np.concatenate(direct),
-            np.repeat(np.array(columns, np.int32), sizes),
-            every.symbols,
-            Followers(starts, every.follower_symbols, every.follower_counts, every.totals),
+            lengths=np.repeat(np.array(list(blocks), np.int8), sizes, axis=0),
+            parents=parents,
+            direct=parents[np.arange(size), layout.attributes[columns]],
+            columns=columns.astype(np.int32),
+            symbols=every.symbols,
+            followers=Followers(
+                starts, every.follower_symbols, every.follower_counts, every.totals
+            ),
         )
 
     def rows(self, states: IntArray) -> Symbols:
@@ -135,18 +138,34 @@ class Sample:
         return found
 
 
-def _trimmed(shape: tuple[int, ...], attribute: int) -> tuple[int, ...]:
+def _parents(shape: Shape, states: _Expansions, blocks: dict[Shape, _Block]) -> Int32Array:
+    """The direct and indirect parents of a shape's states, which are all in `blocks`."""
+    parents = np.full((len(states.direct), len(shape)), -1, np.int32)
+    if any(shape):
+        *earlier, expanded = (attribute for attribute, length in enumerate(shape) if length)
+        below = _trimmed(shape, expanded)
+        parents[:, expanded] = blocks[below].first + states.direct
+        for attribute in earlier:
+            # An indirect parent expands the direct parent's own parent by the same symbol.
+            grandparents = blocks[below].parents[states.direct, attribute]
+            wanted = _keys(grandparents - blocks[_trimmed(below, attribute)].first, states.symbols)
+            beside = blocks[_trimmed(shape, attribute)]
+            parents[:, attribute] = beside.first + beside.keys.searchsorted(wanted)
+    return parents
+
+
+def _trimmed(shape: Shape, attribute: int) -> Shape:
     return tuple(length - (index == attribute) for index, length in enumerate(shape))
 
 
-def _key(parents: Int32Array, symbols: Symbols) -> IntArray:
-    return parents.astype(np.int64) * SYMBOL_LIMIT + symbols
+def _keys(direct: Int32Array, symbols: Symbols) -> IntArray:
+    return direct.astype(np.int64) * SYMBOL_LIMIT + symbols
 
 
 def _count(
     layout: Layout, contexts: Symbols, targets: Symbols, least: int
-) -> Iterator[tuple[tuple[int, ...], int, _Expansions]]:
-    """Each combination of lengths that occurs, its last column, and its states."""
+) -> Iterator[tuple[Shape, int, _Expansions]]:
+    """Each shape that occurs, its last column, and its states."""
     by_column = np.ascontiguousarray(contexts.T)
     # Splitting keeps this order, so every state's followers come out sorted.
     rows = np.argsort(targets, kind="stable").astype(np.int32)
