@@ -120,7 +120,7 @@ class Server(Process):
 class Postgres:
     """A throwaway Postgres. It refuses to run as root, so root runs it as `nobody`."""
 
-    def __init__(self, durable=False):
+    def __init__(self, durable=False, within=None):
         found = shutil.which("pg_ctl") or max(
             Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), default=None
         )
@@ -128,6 +128,7 @@ class Postgres:
             raise FileNotFoundError("Postgres is not installed: pg_ctl was not found")
         self._pg_ctl = found
         self._user = "nobody" if os.geteuid() == 0 else None
+        self._within = within
         self._port = free_port()
         self._options = f"-h 127.0.0.1 -p {self._port} -k '' -c fsync={durable}"
 
@@ -148,12 +149,18 @@ class Postgres:
     def new_database(self):
         """The URL of an empty database."""
         name = f"test_{secrets.token_hex(4)}"
-        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+        self._execute(f"CREATE DATABASE {name}")
         return self.url(name)
 
+    def drop_database(self, url):
+        self._execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
+    def _execute(self, statement):
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            connection.execute(statement)
+
     def __enter__(self):
-        self._folder = Path(tempfile.mkdtemp(prefix="cantilena-postgres-"))
+        self._folder = Path(tempfile.mkdtemp(prefix="cantilena-postgres-", dir=self._within))
         if self._user:
             shutil.chown(self._folder, self._user)
         self._control("initdb", "-o", "-U cantilena -A trust -E UTF8 --no-locale --no-sync")

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from cantilena.cli.console import messages
+from cantilena.errors import CantilenaError
 
 app = typer.Typer()
 
@@ -26,17 +27,24 @@ def serve(
 
 
 @app.command()
-def worker() -> None:
+def worker(
+    check: Annotated[
+        bool, typer.Option("--check", help="Only see whether one is running on this machine.")
+    ] = False,
+) -> None:
     """Do imports, training and evaluations for the servers that share this database.
 
     Example: CANTILENA_DATABASE_URL=postgresql://user:password@db/cantilena cantilena worker
     """
     import threading
 
-    from cantilena.server.jobs.worker import work
+    from cantilena.server.jobs.worker import is_working_here, work
     from cantilena.server.settings import Settings
 
-    work(Settings.read(), threading.Event())
+    if not check:
+        work(Settings.read(), threading.Event())
+    if not is_working_here(Settings.read()):
+        raise CantilenaError("no worker is running on this machine")
 
 
 @app.command()

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sqlalchemy import URL, Connection, Table, delete, exists, insert, select
+from sqlalchemy import URL, Connection, Engine, Table, delete, exists, insert, select
 from sqlalchemy.exc import DBAPIError
 
 from cantilena.errors import CantilenaError, InputError
@@ -14,7 +14,7 @@ from cantilena.server import features
 from cantilena.server.access.service import TOKEN_FACT
 from cantilena.server.db import Base, Fact, connect
 from cantilena.server.db.engine import cause_of
-from cantilena.server.db.schema import open_database, revision_of
+from cantilena.server.db.schema import is_current, open_database, revision_of
 from cantilena.server.jobs.tables import Worker
 
 _BATCH_ROWS = 64
@@ -49,6 +49,7 @@ def restore(file: Path, database: URL) -> int:
             raise InputError(f"{file}: made by a newer Cantilena; upgrade to restore it") from None
         if not is_backup:
             raise InputError(f"{file}: not a Cantilena backup, or damaged")
+        open_database(copy).dispose()
         return _copy(copy, database)
 
 
@@ -60,7 +61,9 @@ def _copy(source: URL, target: URL) -> int:
     features.load("tables")
     tables = [table for table in Base.metadata.sorted_tables if table is not Worker.__table__]
     try:
-        with _snapshot(source) as reader, _snapshot(target) as writer:
+        with _snapshot(connect(source)) as reader, _snapshot(open_database(target)) as writer:
+            if not is_current(reader):
+                raise InputError(f"{source} is empty, or belongs to an older Cantilena")
             for table in tables:
                 if table is not Fact.__table__ and writer.scalar(select(exists(table))):
                     raise InputError(
@@ -85,9 +88,8 @@ def _copy_table(table: Table, reader: Connection, writer: Connection) -> int:
 
 
 @contextmanager
-def _snapshot(url: URL) -> Iterator[Connection]:
+def _snapshot(engine: Engine) -> Iterator[Connection]:
     """A transaction that sees no later commit."""
-    engine = open_database(url)
     try:
         with engine.begin() as connection:
             is_file = engine.dialect.name == "sqlite"

@@ -1,5 +1,6 @@
 """Running the API, with a worker beside it."""
 
+import gc
 import signal
 import socket
 import subprocess
@@ -40,6 +41,7 @@ def serve(settings: Settings, host: str, port: int) -> None:
     )
     with _listen(host, port) as listener, _worker() if settings.worker else nullcontext():
         _announce(settings, listener, current_token(engine, settings))
+        gc.freeze()  # or each full collection would pause every request to walk the libraries
         if settings.warm_up:
             threading.Thread(target=warm_up, daemon=True).start()
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # uvicorn raises it again

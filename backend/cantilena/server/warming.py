@@ -1,5 +1,6 @@
 """Compiling the hot loops before a request needs them."""
 
+import gc
 import time
 
 from cantilena.algorithms import ALGORITHMS
@@ -23,4 +24,6 @@ def warm_up() -> None:
         compose(style, seed=0)
         recognize(melodies[:1], [style])
         surprise(melodies[:1], style)
+    gc.collect()
+    gc.freeze()
     log.info("warmed up", seconds=round(time.monotonic() - start, 1))

@@ -10,6 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from cantilena.server.access import service
 from cantilena.server.errors import Forbidden, Unauthorized
+from cantilena.server.web import RateLimit, address_of
 
 OPEN = (
     r"GET /api/(health|ready)",
@@ -36,6 +37,9 @@ class Gate:
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
         self._token, self._token_expiry = "", 0.0
+        self._each_listener = RateLimit(600, 60, "requests")
+        # A lecture hall, or a whole campus, can share one address.
+        self._each_address = RateLimit(12_000, 60, "requests from this address")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -47,7 +51,15 @@ class Gate:
             await self._check_owner(request)
             is_upload = request.headers.get("content-type", "").startswith("multipart/form-data")
             limit = request.app.state.settings.max_upload_mb << 20 if is_upload else MAX_JSON_BYTES
+        elif scope["path"].startswith("/api/listen/"):
+            self._count_listener(request)
         await self.app(scope, _bounded(receive, request, limit), send)
+
+    def _count_listener(self, request: Request) -> None:
+        if token := request.headers.get("authorization"):
+            self._each_listener.hit(hash(token))
+        else:
+            self._each_address.hit(address_of(request))
 
     async def _check_owner(self, request: Request) -> None:
         state = request.app.state

@@ -21,11 +21,16 @@ def open_database(url: URL) -> Engine:
     engine = connect(url)
     try:
         with engine.begin() as connection:
-            if revision_of(connection) != ScriptDirectory(_MIGRATIONS).get_current_head():
+            if not is_current(connection):
                 _migrate(connection)
     except DBAPIError as error:
         raise CantilenaError(f"cannot open the database {url}: {cause_of(error)}") from None
     return engine
+
+
+def is_current(connection: Connection) -> bool:
+    """Whether the database has this version's tables."""
+    return revision_of(connection) == ScriptDirectory(_MIGRATIONS).get_current_head()
 
 
 def revision_of(connection: Connection) -> str | None:

@@ -99,4 +99,10 @@ class EvaluationSummary(ResourceView):
 class EvaluationView(EvaluationSummary):
     """An evaluation. Once it is ready, `result` is that of its kind."""
 
-    result: evaluation.RecognitionResult | evaluation.Sweep | evaluation.PredictionResult | None
+    result: (
+        evaluation.RecognitionResult
+        | evaluation.Sweep
+        | evaluation.PredictionResult
+        | evaluation.GenerationResult
+        | None
+    )

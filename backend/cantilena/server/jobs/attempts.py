@@ -40,7 +40,11 @@ class Attempt:
         """Do the task and record how it ended. Trouble with the database is left to a retry."""
         try:
             with Session(self.engine) as session:
-                query = select(Job.task, Job.arguments).where(self._is_current)
+                query = (
+                    select(Job.task, Job.arguments)
+                    .where(self._is_current)
+                    .filter_by(status="running")
+                )
                 if not (call := session.execute(query).first()):
                     return
                 document = TASKS[call.task](session, progress, **call.arguments)
@@ -52,6 +56,10 @@ class Attempt:
             raise
         except CantilenaError as error:
             self.fail(str(error))
+        except MemoryError:
+            self.fail("the worker ran out of memory; use fewer melodies or a smaller model")
+        except OSError as error:
+            self.fail(f"the worker's system failed it: {error.strerror or error}")
         except Exception as error:
             log.exception("job failed", job=self.job_id)
             self.fail(f"a fault in Cantilena ({type(error).__name__}); the worker's log has more")

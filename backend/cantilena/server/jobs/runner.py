@@ -9,6 +9,7 @@ import os
 import signal
 import threading
 import time
+from contextlib import suppress
 from queue import Empty, SimpleQueue
 
 from cantilena.server import features, logs, processes
@@ -53,7 +54,8 @@ class Runner:
         """Start on a job."""
         assert self._process.stdin
         self.progress = 0.0
-        self._process.stdin.write(f"{attempt.job_id} {attempt.number}\n".encode())
+        with suppress(OSError, ValueError):  # it has just died, as waiting for it will show
+            self._process.stdin.write(f"{attempt.job_id} {attempt.number}\n".encode())
 
     def finishes_within(self, seconds: float) -> bool:
         """Wait for the job to end."""

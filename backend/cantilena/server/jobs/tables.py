@@ -1,12 +1,12 @@
 """Jobs, and the workers that are alive to do them."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import ColumnElement, ForeignKey
 from sqlalchemy.orm import Mapped, declared_attr, mapped_column, relationship
 
-from cantilena.server.db import Base, Resource
+from cantilena.server.db import Base, Resource, now
 
 ACTIVE = ("queued", "running")
 SILENCE_SECONDS = 8
@@ -59,3 +59,8 @@ class Worker(Base):
 
     id: Mapped[str] = mapped_column(primary_key=True)
     seen_at: Mapped[datetime]
+
+    @classmethod
+    def is_alive(cls) -> ColumnElement[bool]:
+        """The condition on workers that have been heard from lately."""
+        return cls.seen_at > now() - timedelta(seconds=SILENCE_SECONDS)

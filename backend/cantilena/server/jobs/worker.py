@@ -6,7 +6,6 @@ import socket
 import threading
 import time
 from contextlib import suppress
-from datetime import timedelta
 from pathlib import Path
 from typing import NoReturn
 
@@ -16,7 +15,7 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
 from cantilena.server import logs, processes
-from cantilena.server.db import connect, new_id, now
+from cantilena.server.db import connect, count, new_id, now
 from cantilena.server.db.engine import cause_of
 from cantilena.server.db.schema import open_database
 from cantilena.server.jobs import service
@@ -94,8 +93,7 @@ class Dispatcher:
             session.merge(Worker(id=self.id, seen_at=now()))
             # After an outage everyone is late, so wait before judging the others.
             if time.monotonic() - self._in_touch_since > SILENCE_SECONDS:
-                silent = Worker.seen_at < now() - timedelta(seconds=SILENCE_SECONDS)
-                session.execute(delete(Worker).where(silent))
+                session.execute(delete(Worker).where(~Worker.is_alive()))
 
     def _dispatch(self, jobs: dict[str, Job]) -> None:
         workflows = DBOS.list_workflows(
@@ -131,6 +129,13 @@ def _queue_database(engine: Engine) -> Engine:
     with queues.connect() as connection:
         connection.exec_driver_sql("PRAGMA journal_mode = WAL")
     return queues
+
+
+def is_working_here(settings: Settings) -> bool:
+    """Whether a worker on this machine is alive and in touch with the database."""
+    here = Worker.id.startswith(f"{socket.gethostname()}-", autoescape=True)
+    with Session(open_database(settings.database)) as session:
+        return count(session, select(Worker).where(here, Worker.is_alive())) > 0
 
 
 def work(settings: Settings, stop: threading.Event) -> NoReturn:

@@ -1,6 +1,5 @@
 """Health, readiness and metrics."""
 
-from datetime import timedelta
 from typing import Literal, get_args
 
 from fastapi.responses import PlainTextResponse
@@ -9,9 +8,9 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from cantilena.documents import Document
-from cantilena.server.db import now
+from cantilena.server.db import count
 from cantilena.server.jobs.schemas import Status
-from cantilena.server.jobs.tables import SILENCE_SECONDS, Job, Worker
+from cantilena.server.jobs.tables import Job, Worker
 from cantilena.server.web import Db, api_router
 
 router = api_router("", "operations")
@@ -56,5 +55,4 @@ def get_metrics(session: Db) -> bytes:
 
 
 def _count_workers(session: Session) -> int:
-    alive = Worker.seen_at > now() - timedelta(seconds=SILENCE_SECONDS)
-    return session.execute(select(func.count()).where(alive)).scalar_one()
+    return count(session, select(Worker).where(Worker.is_alive()))

@@ -1,5 +1,6 @@
 """Every error as an RFC 9457 problem document."""
 
+import errno
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from sqlalchemy import exc
+from sqlalchemy.orm.exc import ObjectDeletedError, StaleDataError
 from starlette.exceptions import HTTPException
 
 from cantilena.documents import Document
@@ -16,6 +18,7 @@ from cantilena.server.errors import Refusal, TooManyRequests, Unauthorized
 from cantilena.server.logs import log
 
 MEDIA_TYPE = "application/problem+json"
+_DISK_FULL = "the server's disk is full, so this was not saved"
 
 
 class ProblemDetails(Document):
@@ -48,15 +51,17 @@ def problem_of(error: Exception) -> Response:
             return problem(422, str(error))
         case RequestValidationError():
             return problem(422, "; ".join(map(_describe, error.errors()[:10])))
+        case HTTPException(__cause__=OSError(errno=errno.ENOSPC)) | OSError(errno=errno.ENOSPC):
+            return problem(507, _DISK_FULL)
         case HTTPException():
             return problem(error.status_code, error.detail, error.headers)
-        case exc.IntegrityError():
+        case exc.IntegrityError() | StaleDataError() | ObjectDeletedError():
             return problem(409, "something that this depends on has just changed; try again")
         case exc.OperationalError() | exc.InterfaceError() | exc.TimeoutError():
             cause = cause_of(error) if isinstance(error, exc.DBAPIError) else "no free connection"
             log.error("database unavailable", cause=cause)
             if "disk is full" in cause or "No space left" in cause:
-                return problem(507, "the server's disk is full, so this was not saved")
+                return problem(507, _DISK_FULL)
             return problem(503, "the database is unavailable; try again", {"Retry-After": "1"})
     log.error("request failed", exc_info=error)
     return problem(500, "something went wrong on our side; the server's log has the details")

@@ -1,0 +1,166 @@
+"""What a caller on the internet can and cannot do."""
+
+import re
+from urllib.parse import unquote
+
+import pytest
+from fastapi.routing import iter_route_contexts
+
+from cantilena.server.access import gate, service
+from cantilena.server.web import limits
+from tests.melodies import wandering_tunes
+from tests.server.clients import Client
+from tests.servers import OWNER, TOKEN
+
+OPEN_ROUTES = {
+    "GET /",
+    "GET /listen",
+    "GET /listen/{code}",
+    "GET /docs",
+    "GET /docs/oauth2-redirect",
+    "GET /openapi.json",
+    "GET /api/health",
+    "GET /api/ready",
+    "POST /api/session",
+    "DELETE /api/session",
+    "GET /api/listen/{code}",
+    "POST /api/listen/{code}",
+    "GET /api/listen/{code}/debrief",
+    "PUT /api/listen/{code}/profile",
+    "DELETE /api/listen/{code}/run",
+    "GET /api/listen/{code}/trial",
+    "PUT /api/listen/{code}/trials/{trial_id}",
+}
+
+
+def changed(settings, **changes):
+    return settings.model_copy(update=changes)
+
+
+def test_every_route_is_closed_unless_it_is_listed_here(stranger):
+    routes = {
+        (method, route.path)
+        for route in iter_route_contexts(stranger.app.routes)
+        for method in (route.methods or set()) - {"HEAD"}
+    }
+    assert len(routes) > 70
+    opened = set()
+    for method, path in routes:
+        reply = stranger.request(method, re.sub(r"{\w+}", "0", path))
+        if reply.status_code != 401 or "Authorization: Bearer" not in reply.json()["detail"]:
+            opened.add(f"{method} {path}")
+    assert opened == OPEN_ROUTES
+
+
+@pytest.mark.parametrize("header", ["Bearer", "Bearer wrong", f"Basic {TOKEN}", b"Bearer \xe9"])
+def test_only_the_token_opens_the_owners_routes(stranger, header):
+    reply = stranger.get("/api/models", headers={"Authorization": header})
+    assert (reply.status_code, reply.headers["www-authenticate"]) == (401, "Bearer")
+
+
+def test_the_printed_link_signs_a_browser_in_until_it_signs_out(stranger):
+    assert "set-cookie" not in stranger.get("/?token=stale", follow_redirects=False).headers
+    reply = stranger.get(f"/?token={TOKEN}", follow_redirects=False)
+    cookie = reply.headers["set-cookie"]
+    assert (reply.status_code, reply.headers["location"]) == (303, "/")
+    assert "HttpOnly" in cookie
+    assert "SameSite=strict" in cookie
+    assert TOKEN not in cookie
+    assert stranger.get("/api/session").status_code == 204
+    stranger.delete("/api/session")
+    assert stranger.get("/api/session").status_code == 401
+
+
+def test_a_cookie_cannot_be_forged_or_outlive_its_time(monkeypatch):
+    cookie = service.new_cookie(TOKEN)
+    assert service.cookie_is_valid(cookie, TOKEN)
+    assert not service.cookie_is_valid(f"9{cookie}", TOKEN)
+    monkeypatch.setattr(service, "COOKIE_SECONDS", -1)
+    assert not service.cookie_is_valid(service.new_cookie(TOKEN), TOKEN)
+
+
+def test_another_site_cannot_use_the_cookie(stranger):
+    stranger.post("/api/session", json={"token": TOKEN})
+
+    def status(**headers):
+        headers = {name.replace("_", "-"): value for name, value in headers.items()}
+        return stranger.post(
+            "/api/melodies/parse", json={"abc": "CDE"}, headers=headers
+        ).status_code
+
+    assert status(sec_fetch_site="same-origin") == status(origin="http://testserver") == 200
+    assert status(sec_fetch_site="cross-site") == status(sec_fetch_site="same-site") == 403
+    assert status(origin="http://testserver:9000") == status(origin="null") == 403
+
+
+def test_rotating_the_token_shuts_out_the_old_one_and_its_cookies(settings, engine, monkeypatch):
+    monkeypatch.setattr(gate, "_TOKEN_SECONDS", -1)
+    settings = changed(settings, token=None)
+    old = service.current_token(engine, settings)
+    browser = Client(settings, engine)
+    browser.post("/api/session", json={"token": old})
+    assert browser.get("/api/session").status_code == 204
+
+    service.rotate_token(engine, settings)
+    assert browser.get("/api/session").status_code == 401
+    for token, status in ((old, 401), (service.current_token(engine, settings), 204)):
+        reply = browser.get("/api/session", headers={"Authorization": f"Bearer {token}"})
+        assert reply.status_code == status
+
+
+def test_large_bodies_are_refused_whether_or_not_they_declare_their_size(settings, engine):
+    owner = Client(changed(settings, max_upload_mb=1), engine, OWNER)
+    replies = [
+        owner.post("/api/corpora", data={"name": "x"}, files={"files": ("a.mid", bytes(2**20))}),
+        owner.post("/api/listen/CODE", json={"consent": "y" * gate.MAX_OPEN_BYTES}),
+        owner.post("/api/listen/CODE", content=iter([bytes(gate.MAX_OPEN_BYTES), b"more"])),
+    ]
+    for reply in replies:
+        assert reply.status_code == 413
+        assert "larger than the limit" in reply.json()["detail"]
+
+
+def test_one_listener_who_floods_is_slowed_and_the_others_are_not(stranger):
+    def ask(token):
+        return stranger.get("/api/listen/CODE/none", headers={"Authorization": f"Bearer {token}"})
+
+    assert {ask("flood").status_code for _ in range(600)} == {404}
+    assert (ask("flood").status_code, ask("calm").status_code) == (429, 404)
+    assert 0 < int(ask("flood").headers["retry-after"]) <= 60
+
+
+def test_work_is_refused_when_too_much_is_waiting(client, monkeypatch):
+    corpus_id = client.corpus(wandering_tunes(1))
+    monkeypatch.setattr(limits, "HEAVY_WAITING", 0)
+    assert client.get(f"/api/corpora/{corpus_id}/download").status_code == 429
+    monkeypatch.setattr("cantilena.server.jobs.service.MAX_WAITING", 1)
+    new = {"corpus_id": corpus_id, "name": "M"}
+    assert [client.post("/api/models", json=new).status_code for _ in range(2)] == [202, 429]
+    assert client.get("/api/models").json()["total"] == 1
+
+
+def test_a_name_stays_text(client):
+    name = '../"<b>é한\r\nSet-Cookie: x=1'
+    corpus = f"/api/corpora/{client.corpus(wandering_tunes(1))}"
+    assert client.patch(corpus, json={"name": name}).json()["name"] == name
+    reply = client.get(f"{corpus}/download")
+    assert "set-cookie" not in reply.headers
+    encoded = reply.headers["content-disposition"].rpartition("''")[2]
+    assert unquote(encoded) == "..___b_é한__Set-Cookie_ x=1.zip"
+    assert client.patch(corpus, json={"name": "a\0b"}).status_code == 200
+    assert client.get("/api/corpora/%00").status_code == 404
+    half = client.patch(
+        corpus, content='{"name": "\\ud800"}', headers={"content-type": "application/json"}
+    )
+    assert half.status_code == 422
+
+
+def test_every_reply_has_a_policy_and_the_docs_load_only_our_own_files(stranger):
+    policy = stranger.get("/api/models").headers["content-security-policy"]
+    assert "default-src 'self'" in policy
+    assert "unsafe" not in policy
+    addresses = re.findall(r'(?:src|href)="([^"]+)"', stranger.get("/docs").text)
+    assert len(addresses) == 3
+    for address in addresses:
+        assert address.startswith("/docs/")
+        assert stranger.head(address).status_code == 200

@@ -1,0 +1,73 @@
+import pytest
+
+from cantilena import evaluation
+from cantilena.formats import read_files
+from cantilena.style import Recipe
+from tests.melodies import wandering_tunes
+from tests.server.clients import midi_files
+from tests.servers import ended
+
+TUNES = {"Steps": wandering_tunes(9), "Leaps": wandering_tunes(9, seed=1, steps=(-4, -3, 3, 4))}
+STYLES = {
+    name: read_files(f for _, f in midi_files(tunes)).melodies for name, tunes in TUNES.items()
+}
+SWEEP = {"kind": "sweep", "algorithms": ["ktsi"], "values": {"k": [2, 3]}, "folds": 3}
+
+
+@pytest.fixture
+def corpus_ids(client):
+    return [client.corpus(tunes, name) for name, tunes in TUNES.items()]
+
+
+def evaluated(client, **request):
+    accepted = client.finish(client.post("/api/evaluations", json=request))
+    return client.get(f"/api/evaluations/{accepted['id']}").json()
+
+
+def test_recognition_is_the_librarys_and_outlives_its_corpora(client, corpus_ids):
+    found = evaluated(client, kind="recognition", corpus_ids=corpus_ids, algorithm="ktsi", folds=3)
+    expected = evaluation.evaluate_recognition(STYLES, Recipe.of("ktsi"), folds=3)
+    assert found["result"] == expected.model_dump(mode="json")
+    client.delete(f"/api/corpora/{corpus_ids[0]}")
+    assert client.get(f"/api/evaluations/{found['id']}").json() == found
+
+
+def test_a_sweep_done_in_parts_is_the_whole_sweep(client, corpus_ids):
+    found = evaluated(client, corpus_ids=corpus_ids, **SWEEP)
+    cells = evaluation.sweep_cells(["ktsi"], values={"k": [2, 3]})
+    assert found["result"] == evaluation.sweep(STYLES, cells, folds=3).model_dump(mode="json")
+    assert client.get("/api/jobs").json()["total"] == 3
+
+
+def test_a_sweep_fails_with_the_first_cell_that_does(client, corpus_ids):
+    accepted = client.post("/api/evaluations", json=SWEEP | {"corpus_ids": corpus_ids}).json()
+    client.delete(f"/api/corpora/{corpus_ids[0]}")
+    client.work()
+    job = ended(client, accepted["job_id"])
+    assert (job["status"], corpus_ids[0] in job["error"]) == ("failed", True)
+
+
+def test_prediction_comes_with_every_notes_surprise(client, corpus_ids):
+    request = {"corpus_id": corpus_ids[0], "algorithm": "ktsi", "folds": 3, "surprise": True}
+    found = evaluated(client, kind="prediction", **request)
+    header, *rows = client.get(f"/api/evaluations/{found['id']}/surprise").text.splitlines()
+    column = header.split(",").index("cpitch.information.content")
+    bits = [float(row.split(",")[column]) for row in rows]
+    assert sum(bits) / len(bits) == pytest.approx(found["result"]["pitch_bits_per_note"])
+
+
+def test_generation_is_judged_against_tunes_that_were_held_out(client):
+    found = evaluated(client, kind="generation", model_id=client.model(wandering_tunes(40)))
+    assert (found["result"]["real_melodies"], found["result"]["already_seen"]) == (20, 0)
+
+
+def test_every_resource_is_listed_read_renamed_and_deleted(client):
+    model = client.get(f"/api/models/{client.model()}").json()
+    client.post(f"/api/models/{model['id']}/generations")
+    evaluated(client, kind="prediction", corpus_id=model["corpus_id"], algorithm="ktsi", folds=2)
+    melodies = f"corpora/{model['corpus_id']}/melodies"
+    for kind in ("jobs", "generations", "evaluations", "models", melodies, "corpora"):
+        path = f"/api/{kind}/{client.get(f'/api/{kind}').json()['items'][0]['id']}"
+        client.patch(path, json={"name": " New name "}).raise_for_status()
+        assert "New name" in client.get(path).json().values()
+        assert [client.delete(path).status_code for _ in range(2)] == [204, 404]
