@@ -1367,6 +1367,23 @@ export interface components {
             job_id: string;
         };
         /**
+         * Accuracy
+         * @description The share of melodies classed rightly, with its 95% interval. Chance is 0.5.
+         */
+        Accuracy: {
+            /** Accuracy */
+            accuracy: number;
+            /** Low */
+            low: number;
+            /** High */
+            high: number;
+            /**
+             * Melodies
+             * @description On both sides together, which are equally many.
+             */
+            melodies: number;
+        };
+        /**
          * Admission
          * @description The listener's bearer token, which reaches their own run and nothing else.
          */
@@ -1738,6 +1755,14 @@ export interface components {
             preset: "default" | "paper";
         };
         /**
+         * Copying
+         * @description Runs are of intervals, so they count in any key and any rhythm.
+         */
+        Copying: {
+            generated: components["schemas"]["SharedRuns"];
+            real: components["schemas"]["SharedRuns"];
+        };
+        /**
          * CorpusForm
          * @description A name, and the first files.
          */
@@ -2033,6 +2058,37 @@ export interface components {
             bias: number;
         };
         /**
+         * DistributionTest
+         * @description One distribution compared in two ways: the MPSG paper's, and a sound one.
+         */
+        DistributionTest: {
+            /**
+             * Feature
+             * @enum {string}
+             */
+            feature: "pitches" | "durations" | "pairs" | "triples";
+            /**
+             * Distance
+             * @description Kolmogorov–Smirnov D: the largest gap between the two cumulative distributions.
+             */
+            distance: number;
+            /**
+             * Paper Critical
+             * @description The paper's bound on D, which takes the number of possible values as the sample size.
+             */
+            paper_critical: number;
+            /**
+             * Paper Same
+             * @description Whether D is under that bound. It says little, as the bound ignores the amount of data.
+             */
+            paper_same: boolean;
+            /**
+             * P Value
+             * @description How often D is as large when whole melodies change sides at random. Small means unlike.
+             */
+            p_value: number;
+        };
+        /**
          * Distributions
          * @description What a set of melodies is made of. Each list has the commonest 1,000, commonest first.
          */
@@ -2153,7 +2209,7 @@ export interface components {
             /** Ready */
             ready: boolean;
             /** Result */
-            result: components["schemas"]["RecognitionResult"] | components["schemas"]["Sweep"] | components["schemas"]["PredictionResult"] | null;
+            result: components["schemas"]["RecognitionResult"] | components["schemas"]["Sweep"] | components["schemas"]["PredictionResult"] | components["schemas"]["GenerationResult"] | null;
         };
         /**
          * Exclusions
@@ -2294,6 +2350,35 @@ export interface components {
             count: number | null;
         };
         /**
+         * GenerationResult
+         * @description Generated melodies beside real ones.
+         */
+        GenerationResult: {
+            real: components["schemas"]["Distributions"];
+            generated: components["schemas"]["Distributions"];
+            /** Tests */
+            tests: components["schemas"]["DistributionTest"][];
+            copying: components["schemas"]["Copying"];
+            /** @description A classifier's verdict, never a human's. Null if there are too few tunes to train it. */
+            listener: components["schemas"]["MachineListener"] | null;
+            /** Real Melodies */
+            real_melodies: number;
+            /** Generated Melodies */
+            generated_melodies: number;
+            /**
+             * Already Seen
+             * @description How many of the given melodies the style was trained on, or on a variant of.
+             */
+            already_seen: number;
+            /**
+             * Unseen Only
+             * @description Whether the real side is free of those. If too few would remain, they are kept.
+             */
+            unseen_only: boolean;
+            /** Seed */
+            seed: number;
+        };
+        /**
          * GenerationView
          * @description A composed melody, with its recipe. Its `title` is its name.
          */
@@ -2373,6 +2458,23 @@ export interface components {
         Generations: {
             /** Melodies */
             melodies: components["schemas"]["GenerationView"][];
+        };
+        /**
+         * Giveaway
+         * @description A feature in which generated melodies differ from real ones.
+         */
+        Giveaway: {
+            /** Feature */
+            feature: string;
+            /**
+             * Separation
+             * @description The chance that it alone orders a real and a generated melody rightly, from 0.5 to 1.
+             */
+            separation: number;
+            /** Real Mean */
+            real_mean: number;
+            /** Generated Mean */
+            generated_mean: number;
         };
         /**
          * GraphSummary
@@ -2537,6 +2639,30 @@ export interface components {
             listeners: number;
             /** Accuracy */
             accuracy: number;
+        };
+        /**
+         * MachineListener
+         * @description A random forest's cross-validated accuracy at telling generated from real.
+         */
+        MachineListener: {
+            /** Accuracy */
+            accuracy: number;
+            /** Low */
+            low: number;
+            /** High */
+            high: number;
+            /**
+             * Melodies
+             * @description On both sides together, which are equally many.
+             */
+            melodies: number;
+            /** @description The same test between two halves of the real melodies. */
+            control: components["schemas"]["Accuracy"];
+            /**
+             * Giveaways
+             * @description The most telling first.
+             */
+            giveaways: components["schemas"]["Giveaway"][];
         };
         /**
          * Melodies
@@ -3951,6 +4077,18 @@ export interface components {
             count: number;
             /** Share */
             share: number;
+        };
+        /**
+         * SharedRuns
+         * @description Over some melodies, the notes in each one's longest run shared with a training melody.
+         */
+        SharedRuns: {
+            /** Mean */
+            mean: number;
+            /** Median */
+            median: number;
+            /** Longest */
+            longest: number;
         };
         /**
          * StudyAccepted

@@ -25,5 +25,8 @@ export const PAGES = {
   "/studies/new": lazy(async () => (await import("./studies/NewStudyPage")).NewStudyPage),
   "/studies/:id": lazy(async () => (await import("./studies/StudyPage")).StudyPage),
   "/studies/:id/report": lazy(async () => (await import("./studies/ReportPage")).ReportPage),
+  "/studies/:id/projector": lazy(
+    async () => (await import("./studies/ProjectorPage")).ProjectorPage,
+  ),
   "/credits": lazy(async () => (await import("./shell/CreditsPage")).CreditsPage),
 };

@@ -21,10 +21,13 @@ export interface Head {
   height: number;
 }
 
+const NUMBERED_BARS = "%%measurenb 0\n%%measurefont Inter 8\n";
+
 /** Draw the notation into `sheet`, and say where each note went. */
 export function engrave(sheet: HTMLElement, { abc, spans }: Notation, width: number): Head[] {
   const scale = width < 520 ? 0.85 : 1.1;
-  const [tune] = renderAbc(sheet, abc, {
+  const layout = abc.includes("M:none") ? "" : NUMBERED_BARS;
+  const [tune] = renderAbc(sheet, layout + abc, {
     staffwidth: width / scale - 2,
     responsive: "resize",
     wrap: { minSpacing: 1.5, maxSpacing: 2.6, preferredMeasuresPerLine: 0 },
@@ -38,7 +41,7 @@ export function engrave(sheet: HTMLElement, { abc, spans }: Notation, width: num
     paddingbottom: 12,
   });
   const noteAt = new Map(
-    spans.flatMap((heads, note) => heads.map(([, end = 0]) => [end - 1, note])),
+    spans.flatMap((heads, note) => heads.map(([, end = 0]) => [layout.length + end - 1, note])),
   );
   const origin = sheet.getBoundingClientRect();
   const staves = sheet.querySelectorAll(".abcjs-staff");

@@ -15,9 +15,11 @@ const SECTIONS = {
   "/studies": "Listening tests",
 };
 
-/** What surrounds every page. */
+/** What surrounds every page but the one that is shown to an audience. */
 export function Shell({ children }: { children: ComponentChildren }) {
-  const section = `/${useLocation().path.split("/")[1]}`;
+  const { path } = useLocation();
+  if (path.endsWith("/projector")) return <>{children}</>;
+  const section = `/${path.split("/")[1]}`;
   return (
     <div class="shell">
       <a class="skip" href="#main">
