@@ -4,8 +4,10 @@ from typing import Annotated
 
 from fastapi import Depends, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from sqlalchemy import Engine
 
 from cantilena.server.studies import admission, runs
+from cantilena.server.studies.group_commit import commit
 from cantilena.server.studies.listener_schemas import (
     Admission,
     Consent,
@@ -29,19 +31,26 @@ async def _token(given: Annotated[HTTPAuthorizationCredentials | None, Depends(_
     return given.credentials if given else ""
 
 
+async def _engine(request: Request) -> Engine:
+    engine: Engine = request.app.state.engine
+    return engine
+
+
 Token = Annotated[str, Depends(_token)]
+Database = Annotated[Engine, Depends(_engine)]
+"""For the busy routes, which share their commits and so have no transaction of their own."""
 
 
 @router.get("/trial", response_model=Trial, responses={204: {"description": "All are answered."}})
-def next_trial(session: Db, code: str, token: Token) -> Trial | Response:
+def next_trial(engine: Database, code: str, token: Token) -> Trial | Response:
     """The next unanswered trial."""
-    return runs.next_trial(session, code, token) or Response(status_code=204)
+    return runs.next_trial(engine, code, token) or Response(status_code=204)
 
 
 @router.put("/trials/{trial_id}")
-def answer_trial(session: Db, code: str, token: Token, trial_id: str, reply: Reply) -> Receipt:
+def answer_trial(engine: Database, code: str, token: Token, trial_id: str, reply: Reply) -> Receipt:
     """Answer a trial. One that comes too soon gets 409 with `Retry-After`."""
-    return runs.answer(session, code, token, trial_id, reply)
+    return runs.answer(engine, code, token, trial_id, reply)
 
 
 @router.get("")
@@ -51,10 +60,10 @@ def read_invitation(session: Db, code: str) -> Invitation:
 
 
 @router.post("")
-def join_study(session: Db, request: Request, code: str, consent: Consent) -> Admission:
+def join_study(engine: Database, request: Request, code: str, consent: Consent) -> Admission:
     """Take part."""
     _JOINS.hit(address_of(request))
-    return admission.join(session, code, consent)
+    return commit(engine, lambda session: admission.join(session, code, consent))
 
 
 @router.put("/profile", status_code=204)

@@ -9,7 +9,18 @@ from datetime import timedelta
 from typing import Any
 
 from fastapi import HTTPException
-from sqlalchemy import Row, Select, and_, bindparam, delete, func, select, update
+from sqlalchemy import (
+    Connection,
+    Engine,
+    Row,
+    Select,
+    and_,
+    bindparam,
+    delete,
+    func,
+    select,
+    update,
+)
 from sqlalchemy.orm import Session
 
 from cantilena.errors import InputError
@@ -20,6 +31,7 @@ from cantilena.melody import QUARTER, Melody
 from cantilena.server.db import now
 from cantilena.server.errors import Conflict, NotFound, Unauthorized
 from cantilena.server.studies.admission import digest
+from cantilena.server.studies.group_commit import commit
 from cantilena.server.studies.listener_schemas import (
     Debrief,
     Option,
@@ -56,9 +68,10 @@ _START_CLOCK = update(StoredTrial).where(_THIS_TRIAL, StoredTrial.heard_by.is_(N
 _RECORD = update(StoredTrial).where(_THIS_TRIAL, StoredTrial.choice.is_(None))
 
 
-def next_trial(session: Session, code: str, token: str) -> Trial | None:
+def next_trial(engine: Engine, code: str, token: str) -> Trial | None:
     """The first unanswered trial, which stays the same however often it is asked for."""
-    run = _find(session, _NEXT_TRIAL, code, token)
+    with engine.connect() as connection:
+        run = _find(connection, _NEXT_TRIAL, code, token)
     if run.trial_id is None:
         return None
     design = _design_if_running(run)
@@ -66,15 +79,16 @@ def next_trial(session: Session, code: str, token: str) -> Trial | None:
     melodies = order[: design.melodies]
     if design.require_full_playback and run.heard_by is None:
         seconds = sum(map(seconds_of, melodies))
-        heard_by = now() + timedelta(seconds=seconds)
-        session.connection().execute(_START_CLOCK, {"trial": run.trial_id, "heard_by": heard_by})
+        values = {"trial": run.trial_id, "heard_by": now() + timedelta(seconds=seconds)}
+        commit(engine, lambda session: session.connection().execute(_START_CLOCK, values).close())
     options = [_option(melody) for melody in melodies]
     return Trial(id=run.trial_id, number=run.number, tempo_bpm=run.real.tempo_bpm, options=options)
 
 
-def answer(session: Session, code: str, token: str, trial_id: str, reply: Reply) -> Receipt:
+def answer(engine: Engine, code: str, token: str, trial_id: str, reply: Reply) -> Receipt:
     """Store an answer. The first to arrive stands, and repeating it is harmless."""
-    run = _find(session, _GIVEN_TRIAL, code, token, trial=trial_id)
+    with engine.connect() as connection:
+        run = _find(connection, _GIVEN_TRIAL, code, token, trial=trial_id)
     if run.trial_id is None:
         raise NotFound("you have no trial with this id")
     receipt = Receipt(remaining=run.design["trials"] - run.number)
@@ -89,17 +103,20 @@ def answer(session: Session, code: str, token: str, trial_id: str, reply: Reply)
         refusal = f"the melodies cannot have played to the end yet; answer again in {wait} s"
         raise HTTPException(409, refusal, {"Retry-After": str(wait)})
     values = {"trial": trial_id, "answered_at": now(), **reply.model_dump()}
-    if not session.connection().execute(_RECORD, values).rowcount:
-        # Another request got there first, and what it wrote can now be read.
-        return answer(session, code, token, trial_id, reply)
-    if not receipt.remaining:
-        _finish(session, run.id, design)
-    return receipt
+
+    def record(session: Session) -> bool:
+        first = bool(session.connection().execute(_RECORD, values).rowcount)
+        if first and not receipt.remaining:
+            _finish(session, run.id, design)
+        return first
+
+    # If another request got there first, what it wrote can now be read.
+    return receipt if commit(engine, record) else answer(engine, code, token, trial_id, reply)
 
 
 def describe(session: Session, code: str, token: str, profile: Profile) -> None:
     """Record what came before the trials. Knowing their score, a listener cannot revise it."""
-    run = _find(session, _RUN, code, token)
+    run = _find(session.connection(), _RUN, code, token)
     _design_if_running(run)
     if run.score is not None:
         raise Conflict("this run is finished")
@@ -108,7 +125,7 @@ def describe(session: Session, code: str, token: str, profile: Profile) -> None:
 
 def debrief(session: Session, code: str, token: str) -> Debrief:
     """A finished listener's score beside the others', and their way onward."""
-    run = _find(session, _RUN, code, token)
+    run = _find(session.connection(), _RUN, code, token)
     if run.score is None:
         raise Conflict("the debrief comes after the last answer")
     others = select(func.avg(Listener.score), func.count(Listener.score)).where(
@@ -125,12 +142,16 @@ def debrief(session: Session, code: str, token: str) -> Debrief:
 
 def withdraw(session: Session, code: str, token: str) -> None:
     """Delete a run and its answers, even after the study has closed."""
-    session.execute(delete(Listener).filter_by(id=_find(session, _RUN, code, token).id))
+    session.execute(
+        delete(Listener).filter_by(id=_find(session.connection(), _RUN, code, token).id)
+    )
 
 
-def _find(session: Session, query: Select[Any], code: str, token: str, **more: str) -> Row[Any]:
+def _find(
+    connection: Connection, query: Select[Any], code: str, token: str, **more: str
+) -> Row[Any]:
     keys = {"code": code.upper(), "token_hash": digest(token), **more}
-    if run := session.connection().execute(query, keys).first():
+    if run := connection.execute(query, keys).first():
         return run
     raise Unauthorized("this is not the token of a listener in this study; join it first")
 
