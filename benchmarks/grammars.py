@@ -13,6 +13,7 @@ import numpy as np
 
 from benchmarks._kenlm import lmplz
 from benchmarks.harness import SIZES, Row, isolated, large_corpus, seconds
+from cantilena.algorithms.contract import Frame
 from cantilena.compiled import kernel
 from cantilena.errors import LimitError
 from cantilena.melody import PITCHES, QUARTER, Melody, NoteTable
@@ -23,10 +24,13 @@ from cantilena.models.ktsi import ktsi
 from cantilena.models.parsing import ErrorRates, Parser
 from cantilena.models.strings import Strings
 from cantilena.representation.corpus import Corpus
+from cantilena.representation.notations import NOTATIONS
+from cantilena.representation.solfa import find_do
+from cantilena.starters import STARTERS
 from cantilena.style import train
 
 ORDER = 5
-ACCURACY = 0.05
+ACCURACY = 0.009
 _corpus = cache(large_corpus)
 
 
@@ -38,6 +42,7 @@ def run(corpora: Path) -> Iterator[Row]:
     yield from beside_edit_distance(corpora)
     yield from sampling(melodies)
     yield from growth(corpora)
+    yield from faults()
 
 
 def beside_kenlm(melodies: list[Melody], folder: Path) -> Iterator[Row]:
@@ -147,6 +152,28 @@ def growth(corpora: Path) -> Iterator[Row]:
         figures = "; ".join(f"{outcome}, {megabytes:.0f} MB" for outcome, megabytes in runs)
         target = "quadratic, or refused" if algorithm == "ecgi" else "linear"
         yield Row(f"Train {algorithm} on 10k, 100k and 1M notes", figures, target=target)
+
+
+def faults() -> Iterator[Row]:
+    """The paper's two faults, in plain walks of k-TSI trained on the chorales."""
+    chorales = STARTERS["bach"].load()
+    known = NoteTable.of(chorales).pitches
+
+    def describe(melodies: list[Melody]) -> str:
+        notes = NoteTable.of(melodies)
+        foreign = np.isin((notes.pitches - find_do(notes)) % 12, [1, 3, 6, 8, 10]).mean()
+        lowest, highest = known.min(), known.max()
+        astray = np.mean([m.pitches.min() < lowest or m.pitches.max() > highest for m in melodies])
+        return f"{foreign:.1%} of notes out of scale, {astray:.1%} of melodies out of range"
+
+    def walks(notation: str, preset: str) -> str:
+        model = train(chorales, "ktsi", notation=notation, preset=preset).model
+        rng = np.random.default_rng(0)
+        return describe([model.sample(Frame(None, None), rng) for _ in range(500)])
+
+    yield Row("The chorales themselves", describe(chorales))
+    for name in NOTATIONS:
+        yield Row(f"500 walks, {name}", walks(name, "default"), f"paper: {walks(name, 'paper')}")
 
 
 def _pitches(melodies: list[Melody]) -> Strings:

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from cantilena.algorithms.contract import Correction, Frame
-from cantilena.errors import InputError
-from cantilena.melody import Key, Metre, NoteTable
+from cantilena.algorithms.grammar import notes
+from cantilena.errors import InputError, LimitError
+from cantilena.melody import Key, Melody, Metre, NoteTable
 from cantilena.representation.notations import CODES, NO_PITCH, NOTATIONS
 from cantilena.style import Recipe, train
 from tests.automata import paths
@@ -121,18 +122,18 @@ def test_the_note_automaton_and_the_walk_write_what_the_grammar_does(notation):
 
     found, table = Counter(), model.notes.pitches(None)
     for labels, probability in paths(model.notes.automaton, 20):
-        pitch, notes = NO_PITCH, []
+        pitch, written = NO_PITCH, []
         walk, walked = model.walk(Frame(None, None), 1), 1.0
         for label in labels:
             pitch, rhythm = table[pitch, label], model.notes.rhythms[[label]]
-            notes.append((pitch, *model.rhythms.rests[rhythm], *model.rhythms.durations[rhythm]))
+            written.append((pitch, *model.rhythms.rests[rhythm], *model.rhythms.durations[rhythm]))
             walked *= walk.rhythm_probabilities()[0, rhythm[0]]
             # Any octave: an opening interval leaves it open.
             walked *= walk.pitch_probabilities(rhythm)[0, pitch % 12 :: 12].sum()
             walk.advance(rhythm, np.array([pitch]))
-        found[tuple(notes)] += probability
+        found[tuple(written)] += probability
         walked *= walk.rhythm_probabilities()[0, -1]
-        assert walked == pytest.approx(truth[tuple(notes)], rel=0.05)
+        assert walked == pytest.approx(truth[tuple(written)], rel=0.05)
     assert len(truth) > 2
     assert found == pytest.approx(truth)
 
@@ -159,6 +160,22 @@ def test_one_note_is_enough_to_learn_from(algorithm, notation):
     assert np.isfinite(model.bits([SCALE])[0]).all()
     assert model.predict([SCALE])[0].pitch.sum(axis=1) == pytest.approx(1)
     assert set(samples_of(model, None, 1)[0].pitches) == {60}
+
+
+def test_a_hopeless_parse_is_refused():
+    pitches, times = np.random.default_rng(0).integers(40, 90, 100_000), np.arange(100_000)
+    long = Melody(pitches=pitches, onsets=times, durations=np.ones_like(times), source="long.mid")
+    with pytest.raises(LimitError, match=r"long\.mid: 100,000 notes"):
+        train([long], "ktsi", k=9).model.bits([long])
+
+
+def test_a_join_too_large_to_make_keeps_the_likeliest_notes(monkeypatch):
+    whole = model_of("alergia", "split-implicit")
+    counts = whole.notes.automaton.counts
+    monkeypatch.setattr(notes, "_MAX_PATHS", len(counts) // 2)
+    kept = replace(whole).notes.automaton.counts
+    assert len(kept) < len(counts) / 2
+    assert kept.max() == counts.max()
 
 
 def test_ktsi_states_are_named_by_their_contexts():

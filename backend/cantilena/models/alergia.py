@@ -16,8 +16,8 @@ _NONE = -1
 # The prefix tree, as merging turns it into a graph. A record is a node and the edge that first
 # entered it. A node's edges are a list in order of label, from its `first` by way of `sibling`.
 # `count` is how often the edge was taken. `merged` is the node that this one was merged into, or
-# itself, and so also the edge's target.
-_FIELDS = ("first", "sibling", "label", "count", "visits", "stops", "merged", "depth")
+# itself, and so also the edge's target. `state` numbers the nodes that are kept.
+_FIELDS = ("first", "sibling", "label", "count", "visits", "stops", "merged", "depth", "state")
 _NODE = np.dtype([(name, np.int32) for name in _FIELDS])
 _Tree = NDArray[np.void]
 
@@ -41,46 +41,75 @@ def alergia(
     """
     size = len(strings.symbols) + 1
     tree = np.zeros(size, _NODE)
-    tree["first"], tree["sibling"], tree["merged"] = _NONE, _NONE, np.arange(size)
+    tree["first"] = tree["sibling"] = tree["state"] = _NONE
+    tree["merged"] = np.arange(size)
     nodes = _grow(tree, strings.symbols, strings.starts)
     order = _breadth_first(tree)
-    recent = np.full((min(2 ** size.bit_length(), 2**20), 3), _NONE, np.int32)
 
-    confidence = float(np.sqrt(np.log(2 / a) / 2))
-    states = np.full(size, _NONE, np.int32)
-    kept, kept_counts = np.zeros((period, size), np.int32), [0] * period
-    pairs = np.zeros((size, 2), np.int32)
-    done = number = 0
-    while (done := _next_open(tree, states, order, done)) < len(order):
+    kept, kept_counts = np.zeros((period, size), np.int32), np.zeros(period, np.int64)
+    tree[0]["state"], kept_counts[0] = 0, not lone_start
+    recent = np.full((min(2 ** size.bit_length(), 2**20), 3), _NONE, np.int32)
+    confidence = math.sqrt(math.log(2 / a) / 2)
+    done, states = 0, 1
+    while done < len(order):
         progress(done / len(order))
-        node = int(tree[order[done]]["merged"])
-        phase = tree[node]["depth"] % period
-        state = _first_alike(
-            tree, recent, kept[phase, : kept_counts[phase]], node, confidence, pairs
-        )
-        if state != _NONE:
-            _fold(tree, recent, state, node, pairs)
+        done, states = _merge_some(tree, recent, order, done, states, kept, kept_counts, confidence)
+    return np.asarray(tree["state"][tree["merged"][nodes]], np.int32)
+
+
+@kernel
+def _merge_some(
+    tree: _Tree,
+    recent: Int32Array,
+    order: Int32Array,
+    done: int,
+    states: int,
+    kept: Int32Array,
+    kept_counts: IntArray,
+    confidence: float,
+) -> tuple[int, int]:
+    """Merge or keep the next few nodes. Gives the place reached, and the number of states."""
+    pairs, settled = np.empty((len(tree), 2), np.int32), 0
+    while done < len(order) and settled < 100:
+        prefix, done = tree[order[done]], done + 1
+        node = prefix["merged"] = _target(tree, prefix["merged"])
+        if tree[node]["state"] != _NONE:
             continue
-        states[node], number = number, number + 1
-        if node or not lone_start:
-            kept[phase, kept_counts[phase]] = node
-            kept_counts[phase] += 1
-    return states[tree["merged"][nodes]]
+        phase, settled = prefix["depth"] % len(kept), settled + 1
+        rivals = kept[phase, : kept_counts[phase]]
+        state = _first_alike(tree, recent, rivals, node, confidence, pairs)
+        if state == _NONE:
+            tree[node]["state"], kept[phase, len(rivals)] = states, node
+            states, kept_counts[phase] = states + 1, len(rivals) + 1
+        else:
+            _fold(tree, recent, state, node, pairs)
+            prefix["merged"] = state
+    return done, states
+
+
+@kernel
+def _target(tree: _Tree, node: int) -> int:
+    """The end of a node's chain of merges."""
+    while tree[node]["merged"] != node:
+        node = tree[node]["merged"]
+    return node
 
 
 @kernel
 def _child(tree: _Tree, node: int, label: int) -> int:
     """The node's edge with a label, if it has one."""
     edge = tree[node]["first"]
-    while edge != _NONE and tree[edge]["label"] != label:
+    while edge != _NONE and tree[edge]["label"] < label:
         edge = tree[edge]["sibling"]
-    return int(edge)
+    return int(edge) if tree[edge]["label"] == label else _NONE
 
 
 @kernel
 def _recall(tree: _Tree, recent: Int32Array, node: int, label: int) -> int:
     """The place in a cache of `_child`'s answer, since a busy node's list is slow to search."""
-    slot = (node * 40503 + label) & (len(recent) - 1)
+    # Kept states are asked for one label in turn, so their answers lie side by side.
+    place = node if tree[node]["state"] == _NONE else tree[node]["state"]
+    slot = (label * 40503 + place) & (len(recent) - 1)
     if recent[slot, 0] != node or recent[slot, 1] != label:
         recent[slot, 0], recent[slot, 1], recent[slot, 2] = node, label, _child(tree, node, label)
     return slot
@@ -130,21 +159,6 @@ def _breadth_first(tree: _Tree) -> Int32Array:
             child, size = tree[child]["sibling"], size + 1
         done += 1
     return order[:size]
-
-
-@kernel
-def _next_open(tree: _Tree, states: Int32Array, order: Int32Array, done: int) -> int:
-    """The next place in the order whose node is not yet part of a kept state.
-
-    Each node on the way is pointed straight at the end of its chain of merges.
-    """
-    for place in range(done, len(order)):
-        node = tree[order[place]]
-        while tree[node["merged"]]["merged"] != node["merged"]:
-            node["merged"] = tree[node["merged"]]["merged"]
-        if states[node["merged"]] == _NONE:
-            return place
-    return len(order)
 
 
 @kernel
@@ -224,9 +238,7 @@ def _fold(tree: _Tree, recent: Int32Array, state: int, node: int, pairs: Int32Ar
     pairs[0, 0], pairs[0, 1], depth = state, node, 1
     while depth:
         depth -= 1
-        one, two = pairs[depth, 0], tree[pairs[depth, 1]]
-        while tree[one]["merged"] != one:
-            one = tree[one]["merged"]
+        one, two = _target(tree, pairs[depth, 0]), tree[pairs[depth, 1]]
         two["merged"] = one
         tree[one]["visits"] += two["visits"]
         tree[one]["stops"] += two["stops"]

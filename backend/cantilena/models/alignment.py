@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from cantilena.arrays import BoolArray, FloatArray, Int32Array, IntArray
 from cantilena.compiled import kernel
+from cantilena.progress import Progress, silent
 
 INSERTED = -1
 """The edge of a step that reads a symbol and stays where it is."""
@@ -90,6 +91,7 @@ def align(
     match: float,
     substitutions: FloatArray,
     insertions: FloatArray,
+    progress: Progress = silent,
 ) -> Alignment:
     """The cheapest alignment, given the cost of each symbol as a substitution or an insertion."""
     states = len(lattice.stops)
@@ -105,6 +107,7 @@ def align(
     blocks = range(0, max(len(symbols), 1), block)
     first_rows = []
     for start in blocks:
+        progress(start / blocks.stop / 2)
         if start:
             table[0] = table[block]
         _fill(table, lattice, edits(start))
@@ -117,6 +120,7 @@ def align(
     deletions = []
     for start, row in zip(blocks[::-1], first_rows[::-1], strict=True):
         if start != blocks[-1]:
+            progress(1 - start / blocks.stop / 2)
             table[0] = row
             _fill(table, lattice, edits(start))
         state, found = _trace(table, lattice, edits(start), start, state, edges, totals)

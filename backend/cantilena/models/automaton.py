@@ -31,7 +31,8 @@ class Automaton:
         # Kernels do not check their indices, and these arrays may come from a damaged file.
         limits = (self.states, self.alphabet, self.states)
         for column, limit in zip((self.sources, self.labels, self.targets), limits, strict=True):
-            if column.shape != self.counts.shape or not np.all((column >= 0) & (column < limit)):
+            fits = column.dtype == np.int32 and column.shape == self.counts.shape
+            if not (fits and np.all((column >= 0) & (column < limit))):
                 raise InputError("the automaton has an edge that leads nowhere")
         if np.any(self.sources[1:] < self.sources[:-1]):
             raise InputError("the automaton's edges are out of order")

@@ -6,7 +6,7 @@ from cantilena.arrays import Int32Array
 from cantilena.errors import LimitError
 from cantilena.models.alignment import INSERTED, Lattice, align
 from cantilena.models.strings import Strings
-from cantilena.progress import Progress, silent
+from cantilena.progress import Progress, portion, silent
 
 MAX_SYMBOLS = 400_000
 """Every symbol is compared with the whole graph so far, so time grows with the square of this."""
@@ -29,7 +29,7 @@ def ecgi(strings: Strings, progress: Progress = silent) -> Int32Array:
     labels = np.zeros(1, np.int32)
     sources = targets = np.zeros(0, np.int32)
     for done, span in enumerate(strings.spans()):
-        progress((span.start / max(total, 1)) ** 2)
+        shares = ((end / max(total, 1)) ** 2 for end in (span.start, span.stop))
         symbols = strings.symbols[span]
         path = np.zeros_like(symbols)
         if span.start:
@@ -38,7 +38,7 @@ def ecgi(strings: Strings, progress: Progress = silent) -> Int32Array:
             stops[entered[ends[ends > 0] - 1]] = 0
             edges = sources, labels[targets], targets
             graph = Lattice.of(edges, np.zeros(len(sources)), stops, 1, strings.alphabet)
-            path = _matched_states(graph, symbols)
+            path = _matched_states(graph, symbols, portion(progress, *shares))
 
         # A new state goes just after the last matched one, which keeps the order topological.
         new = path == 0
@@ -55,10 +55,10 @@ def ecgi(strings: Strings, progress: Progress = silent) -> Int32Array:
     return entered
 
 
-def _matched_states(graph: Lattice, symbols: Int32Array) -> Int32Array:
+def _matched_states(graph: Lattice, symbols: Int32Array, progress: Progress) -> Int32Array:
     """The state that each symbol is matched with on the closest path, or 0 if it is an error."""
     ones = np.ones(len(symbols))
-    edges = align(graph, symbols, 0.0, ones, ones).edges
+    edges = align(graph, symbols, 0.0, ones, ones, progress).edges
     matched = (edges != INSERTED) & (graph.labels[edges] == symbols)
     return np.where(matched, graph.targets[edges], 0).astype(np.int32)
 

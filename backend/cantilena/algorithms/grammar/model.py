@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any, Self
 
 import numpy as np
@@ -16,7 +17,7 @@ from cantilena.algorithms.grammar.lexicon import Lexicon
 from cantilena.algorithms.grammar.notes import NoteAutomaton
 from cantilena.algorithms.grammar.parameters import GrammarParameters
 from cantilena.arrays import FloatArray, Int32Array, IntArray
-from cantilena.errors import InputError
+from cantilena.errors import InputError, LimitError
 from cantilena.melody import MAX_NOTES, PITCHES, Melody, NoteTable
 from cantilena.models.alignment import INSERTED, Alignment
 from cantilena.models.automaton import Automaton
@@ -31,6 +32,8 @@ from cantilena.representation.solfa import do_of, find_do
 # Composing leaves the automaton only when it is made to.
 _WALKING_DOUBT = 1e-3
 _MAX_DRAWS = 200
+# Words times edges, in the parse of one melody: about a minute's work.
+_MAX_CELLS = 10**10
 
 
 @dataclass(frozen=True)
@@ -47,8 +50,9 @@ class Grammar(Model):
     """The semitones from the lowest note to the highest, in the melody where they are most."""
 
     def __post_init__(self) -> None:
-        if self.automaton.alphabet != len(self.lexicon.words):
-            raise InputError("the automaton does not fit its words")
+        sizes = len(self.lexicon.words), len(self.rhythm_counts), len(self.pitch_counts)
+        if sizes != (self.automaton.alphabet, len(self.rhythms), PITCHES):
+            raise InputError("the automaton does not fit its alphabets")
 
     @staticmethod
     @abstractmethod
@@ -70,7 +74,8 @@ class Grammar(Model):
         background = lexicon.background(lexicon.words)[strings.symbols]
         rates = ErrorRates.estimate(strings, entered, background, portion(progress, 0.8, 0.9))
         rhythms = Rhythms.of(notes)
-        lows, highs = (end.reduceat(notes.pitches, notes.starts[:-1]) for end in _ENDS)
+        lows = np.minimum.reduceat(notes.pitches, notes.starts[:-1])
+        highs = np.maximum.reduceat(notes.pitches, notes.starts[:-1])
         model = cls(
             rhythms=rhythms,
             parameters=parameters,
@@ -94,9 +99,13 @@ class Grammar(Model):
         """The same automaton, with a whole note on every edge."""
         register = np.convolve(self.pitch_counts, np.ones(5), "same")
         register = 0.99 * register / register.sum() + 0.01 / PITCHES
-        by_degree = self.parameters.preset != "paper"
         return NoteAutomaton.of(
-            self.automaton, self.lexicon.words, self.rhythms, self.notation, by_degree, register
+            self.automaton,
+            self.lexicon.words,
+            self.rhythms,
+            self.notation,
+            self._by_degree,
+            register,
         )
 
     def bits(self, melodies: Sequence[Melody]) -> list[FloatArray]:
@@ -118,23 +127,22 @@ class Grammar(Model):
         """Start `walkers` empty melodies."""
         plain = self._walking.plain
         shares = self.rhythm_counts / np.bincount(plain, self.rhythm_counts)[plain]
-        weights = np.where(self._astray(np.arange(PITCHES)), _WALKING_DOUBT, 1.0)
+        drifts = self._by_degree and self.notation.relative
+        weights = np.where(drifts & (self._astray(np.arange(PITCHES)) > 0), _WALKING_DOUBT, 1.0)
         beliefs, previous = Beliefs.initial(walkers), np.full(walkers, NO_PITCH)
         return GrammarWalk(self._walking, shares, weights, do_of(frame.key), beliefs, previous)
 
     def sample(self, frame: Frame, rng: np.random.Generator) -> Melody:
-        """A random walk from the initial state to a stop, drawn again if it drifts out of range."""
-        best: tuple[int, IntArray, IntArray, IntArray] | None = None
-        draws = 0
-        while best is None or (best[0] and draws < _MAX_DRAWS):
-            words = self.lexicon.words[self.automaton.sample(1, rng, MAX_NOTES).symbols]
-            first = rng.choice(PITCHES, p=self.pitch_counts / self.pitch_counts.sum())
-            pitches, onsets, durations = self.notation.read(words, int(first), do_of(frame.key))
-            if len(pitches):
-                drift, draws = self._drift(pitches), draws + 1
-                if best is None or drift < best[0]:
-                    best = drift, pitches, onsets, durations
-        _, pitches, onsets, durations = best
+        """A random walk to a stop; by default, the first that has an octave within range."""
+        tries = []
+        for pitches, onsets, durations in islice(self._walks(do_of(frame.key), rng), _MAX_DRAWS):
+            if not self._by_degree:
+                break
+            tries += [(pitches + octave, onsets, durations) for octave in (0, -12, 12)]
+            tries = [min(tries, key=lambda notes: self._drift(notes[0]))]
+            pitches, onsets, durations = tries[0]
+            if not self._drift(pitches):
+                break
         # The paper's walks can drift even out of MIDI's range, from where octaves bring them back.
         pitches = pitches.clip(pitches % 12, PITCHES - 1 - (PITCHES - 1 - pitches) % 12)
         return Melody(
@@ -155,6 +163,12 @@ class Grammar(Model):
         if not melodies:
             return
         spelling = _spell(NoteTable.of(melodies), self.parameters)
+        longest = melodies[int(np.diff(spelling.starts).argmax())]
+        if np.diff(spelling.starts).max() * len(self.automaton.labels) > _MAX_CELLS:
+            raise LimitError(
+                f"{longest.source or 'a melody'}: {len(longest):,} notes are too many to parse "
+                "with an automaton of this size; cut it into passages"
+            )
         strings = self.lexicon.strings(spelling)
         background = self.lexicon.background(spelling.words)
         for span in strings.spans():
@@ -184,18 +198,27 @@ class Grammar(Model):
         return self.notation.text(self.lexicon.words[symbol])
 
     @property
-    def _keeps_range(self) -> bool:
-        """Only intervals can drift, and the paper lets them."""
-        return self.notation.relative and self.parameters.preset != "paper"
+    def _by_degree(self) -> bool:
+        return self.parameters.preset != "paper"
+
+    def _walks(
+        self, do: int, rng: np.random.Generator
+    ) -> Iterator[tuple[IntArray, IntArray, IntArray]]:
+        """The pitches, onsets and durations of one random walk after another."""
+        while True:
+            words = self.lexicon.words[self.automaton.sample(1, rng, MAX_NOTES).symbols]
+            first = rng.choice(PITCHES, p=self.pitch_counts / self.pitch_counts.sum())
+            notes = self.notation.read(words, int(first), do)
+            if len(notes[0]):  # ALERGIA can make the initial state final
+                yield notes
 
     def _astray(self, pitches: IntArray) -> IntArray:
-        """The semitones by which each pitch lies outside the range that must be kept."""
+        """The semitones by which each pitch lies outside the corpus's range."""
         lowest, highest = np.flatnonzero(self.pitch_counts)[[0, -1]]
-        return np.where(self._keeps_range, np.abs(pitches - pitches.clip(lowest, highest)), 0)
+        return np.maximum(np.maximum(lowest - pitches, pitches - highest), 0, dtype=np.int64)
 
     def _drift(self, pitches: IntArray) -> int:
-        excess = max(int(np.ptp(pitches)) - self.widest, 0) * self._keeps_range
-        return excess + int(self._astray(pitches).max())
+        return max(int(np.ptp(pitches)) - self.widest, 0) + int(self._astray(pitches).max())
 
     @cached_property
     def _parser(self) -> Parser:
@@ -208,9 +231,6 @@ class Grammar(Model):
     @cached_property
     def _walking(self) -> Forecast:
         return Forecast(self.notes, self.rhythms, _WALKING_DOUBT)
-
-
-_ENDS = (np.minimum, np.maximum)
 
 
 def _spell(notes: NoteTable, parameters: GrammarParameters) -> Spelling:

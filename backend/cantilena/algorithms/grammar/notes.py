@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -123,7 +123,8 @@ class _Paths(NamedTuple):
         )
 
     def plus(self, others: "_Paths") -> "_Paths":
-        return _Paths(*(np.append(self[column], others[column]) for column in range(len(self))))
+        columns: zip[tuple[Any, Any]] = zip(self, others, strict=True)
+        return _Paths(*map(np.concatenate, columns))
 
     def before(self, others: "_Paths", visits: FloatArray) -> tuple["_Paths", "_Paths"]:
         """Each way to go on by one of `others`: its first part; the whole, with the last word."""
