@@ -44,7 +44,7 @@ def uploaded(files: Iterable[Upload], budget: Budget) -> list[Entry]:
         budget.spend("files", 1)
         budget.spend("upload_bytes", size(file))
         if "/" not in name or _may_be_music(name):
-            entries.append(Entry(printable(name), partial(nullcontext, file), "/" in name))
+            entries.append(Entry(printable(name), partial(_left_open, file), "/" in name))
     return entries
 
 
@@ -97,6 +97,10 @@ def _open_path(path: Path) -> Iterator[IO[bytes] | Path]:
         raise InputError(f"it cannot be opened: {error.strerror}") from None
     with content as opened:
         yield opened
+
+
+def _left_open(file: IO[bytes]) -> AbstractContextManager[IO[bytes]]:
+    return nullcontext(file)  # the caller's to close
 
 
 def _open_member(member: archives.Member) -> IO[bytes]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cantilena.arrays import FloatArray
 from cantilena.errors import InputError
 from cantilena.formats.score import Part
 
@@ -20,10 +21,12 @@ _WEIGHTS = {
     "it has the words": 3.0,
     "it is the highest line": 2.0,
     "it moves one note at a time": 1.0,
-    "it plays throughout": 2.0,
+    "it plays throughout": 3.0,
     "it moves as a tune does": 2.0,
     "it comes first": 0.8,
 }
+# Higher is likelier, up to the top of the treble staff: above it play descants and bells.
+_REGISTERS = {36: -1.8, 60: 0.0, 72: 0.9, 79: 1.1, 96: 0.5}
 
 
 def choose_part(parts: Sequence[Part], wanted: str | None) -> tuple[int, str]:
@@ -53,18 +56,15 @@ def _find(parts: Sequence[Part], wanted: str) -> int:
     raise InputError(f"it has no part {wanted!r}; its parts are {listed}")
 
 
-def _merits(parts: Sequence[Part]) -> np.ndarray:
+def _merits(parts: Sequence[Part]) -> FloatArray:
     """A row for each part and a column for each of `_WEIGHTS`, most of them from 0 to 1."""
     heights, singles, spans, motions = np.array([_measure(part) for part in parts]).T
     names = [_name_merit(part.name) for part in parts]
     sung = [min(part.sung / 0.6, 1.0) for part in parts]
-    # Above the treble staff, higher is no more tuneful: that is where descants and bells play.
-    heights = np.minimum(heights, 79) - np.maximum(heights - 84, 0)
     first = 1 / np.arange(1, len(parts) + 1)
     presence = np.minimum(spans / spans.max() / 0.6, 1.0)
-    return np.column_stack(
-        (names, sung, (heights - heights.max()) / 12, singles, presence, motions, first)
-    )
+    register = np.interp(heights, list(_REGISTERS), list(_REGISTERS.values()))
+    return np.column_stack((names, sung, register, singles, presence, motions, first))
 
 
 def _name_merit(name: str) -> float:

@@ -124,7 +124,8 @@ def _sung(onsets: IntArray, syllables: FloatArray) -> float:
     tolerance = QUARTER / 8
     before = np.searchsorted(syllables, starts - tolerance)
     matched = np.count_nonzero(np.searchsorted(syllables, starts + tolerance, "right") > before)
-    return min(float(matched * matched / len(starts) / len(np.unique(syllables))), 1.0)
+    # Any busy part meets most syllables, so only a close match both ways counts for much.
+    return min(float(matched**2 / len(starts) / len(np.unique(syllables))), 1.0) ** 2
 
 
 def _add_signatures(score: Score, metas: dict[int, list[Meta]], scale: float) -> None:

@@ -1,0 +1,49 @@
+import pytest
+
+from cantilena.melody import Key
+from tests.formats.samples import durations, pitches, read, reading, refusal
+
+
+@pytest.mark.parametrize(
+    ("music", "expected"),
+    [
+        ("(c4) A(f)men(gvv)", [65, 67, 67]),
+        ("(c4) A(hsss)men(gvFED)", [69, 69, 69, 67, 65, 64, 62]),
+        ("(c4) A(ixi)ve(i) Ma(i)", [70, 70, 71]),
+        ("(c4) A(ixi,i)ve(ixiiyi)", [70, 71, 70, 71]),
+        ("(cb4) A(i) ve(iyi) Ma(i)", [70, 71, 70]),
+        ("(c4) A(j) (z0::c3) ve(h) (f+::f3) Ma(h)", [72, 72, 65]),
+        ("(c4) <i>A</i>(f) <sp>V/</sp>.(g) <v>(</v>bis<v>)</v>(h) % (k)", [65, 67, 69]),
+        ("(c4) A(f_[oh:h]!gwh/[-1]i~[alt:face])", [65, 67, 69, 71]),
+        ("(c4) A(f|vihg|g|ta)", [65, 67]),
+    ],
+)
+def test_gabc_pitches(music, expected):
+    assert pitches(read("a.gabc", music)) == expected
+
+
+def test_gabc_heading_and_dots():
+    melody = read("a.gabc", "name: Amen (II);\nmode: 1;\n%%\n(c4) A(ef.)men(fed..) (::)")
+    assert (melody.title, melody.key, melody.metre) == ("Amen (II)", Key(0, "dorian"), None)
+    assert durations(melody) == [0.5, 1, 0.5, 1, 1]
+    assert "clef" in refusal("a.gabc", "A(f)men(g)")
+
+
+@pytest.mark.parametrize(
+    ("music", "expected"),
+    [
+        ("1---9--a-c7--hjk--E---s---4", [55, 57, 60, 69, 71, 72, 64, 86]),
+        ("1---hij--j---j--ijIj---3", [69, 70, 70, 71, 70, 71]),
+        ("1--i---j--yb", [70, 58]),
+        ("2---h--m", [48, 55]),
+    ],
+)
+def test_volpiano_pitches(music, expected):
+    assert pitches(read("a.volpiano", music)) == expected
+
+
+def test_a_cantus_table_gives_a_melody_for_each_row_that_has_one():
+    table = 'id,incipit,mode,volpiano\n1,"Ave, Maria",8,1---h--g---4\n2,No tune,,\n3,Salve,,1---d\n'
+    first, second = reading("a.csv", table).melodies
+    assert (first.title, first.key, first.metre) == ("Ave, Maria", Key(0, "mixolydian"), None)
+    assert (second.source, pitches(second)) == ("a.csv#2", [62])

@@ -1,0 +1,72 @@
+from fractions import Fraction
+
+import pytest
+
+from cantilena.melody import Metre
+from tests.formats.samples import durations, onsets, read, reading, refusal
+
+CLEAN = "melody,onset,duration,pitch\na,0,1.5,60\na,1.5,0.5,62\nb,2,1,64\n"
+SEMICOLONS = CLEAN.replace(",", ";")
+
+
+def contents(table):
+    result = reading("a.csv", table)
+    assert result.problems == []
+    return [(melody.title, [note[:3] for note in melody.notes]) for melody in result.melodies]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        CLEAN,
+        SEMICOLONS,
+        SEMICOLONS.replace(".", ","),
+        "My melodies;;;\n\n" + SEMICOLONS + ";;;\n",
+        "sep=;\n" + SEMICOLONS,
+        CLEAN.replace("melody,onset,duration,pitch", "MELODY, Onset (beats), Duration, Pitch"),
+        CLEAN.replace("1.5", '"1,5"').replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        CLEAN.replace("\na,1.5", "\n,3/2").replace("60", "C4").replace("62", "62.0"),
+        CLEAN.replace("\nb", "\nmelody,onset,duration,pitch\nb"),
+        "pitch,x,duration,onset,melody\n62,,.5,1.5,a\n64,,1,2,b\nrest,,1,3,b\n60,,1.5,0,a",
+    ],
+)
+def test_tables_as_people_save_them_are_the_same_as_the_clean_one(table):
+    assert contents(table) == [("a", [(60, 0, 1.5), (62, 1.5, 0.5)]), ("b", [(64, 2, 1)])]
+
+
+def test_rounded_triplets_are_exact():
+    melody = read("a.csv", "onset,duration,pitch\n0,0.33,60\n0.333,0.3333,62\n0.67,0.333333,64\n")
+    assert durations(melody) == [Fraction(1, 3)] * 3
+    assert onsets(melody) == [0, Fraction(1, 3), Fraction(2, 3)]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("a,2,1,128", "line 5: the pitch '128'"),
+        ("a,2,0,60", "line 5: the duration '0'"),
+        ("a,nan,1,60", "line 5: the onset 'nan'"),
+        ("a,2,1", "line 5: the pitch ''"),
+        ("a,2,1,5,60", "line 5 has more cells"),
+    ],
+)
+def test_a_bad_row_is_named_and_spoils_only_its_melody(row, cause):
+    result = reading("a.csv", CLEAN + row)
+    assert [melody.title for melody in result.melodies] == ["b"]
+    assert result.problems[0].message.startswith(cause)
+
+
+def test_a_missing_column_is_named():
+    assert "no column named duration" in refusal("a.csv", "melody,onset,pitch\na,0,60\n")
+    assert "no notes" in refusal("a.csv", "melody,onset,duration,pitch\n")
+
+
+def test_the_uci_list():
+    event = "((st {}) (pitch {}) (dur 4) (keysig -1) (timesig 12) (fermata {}))".format
+    text = f"(1 {event(8, 65, 0)}{event(12, 69, 1)})\n\n(2 {event(0, 62, 0)})\n(3 {event(0, 62, 0)}"
+    result = reading("chorales.lisp", text)
+    first, second = result.melodies
+    assert first.notes == ((65, 2, 1, False), (69, 3, 1, True))
+    assert (first.key.fifths, first.metre, second.title) == (-1, Metre(3, 4), "Chorale 2")
+    assert [problem.message for problem in result.problems] == ["chorale 3 is truncated"]
