@@ -1,5 +1,6 @@
 """The learned graph against the paper's pseudocode, planted sources and a plain suffix tree."""
 
+from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
@@ -147,3 +148,9 @@ def test_too_many_states_are_refused(monkeypatch):
     monkeypatch.setattr(sample, "MAX_STATES", 100)
     with pytest.raises(LimitError, match="memory: "):
         learn(Layout((3, 3, 3)), *planted(1000, 0)[:2], 2, EXACT)
+
+
+def test_a_graph_whose_edges_lead_nowhere_is_refused():
+    graph = learn(Layout((3, 3, 3)), *planted(100, 0)[:2], 2, EXACT)
+    with pytest.raises(ValueError, match="an edge has no node"):
+        replace(graph, targets=graph.targets + 1)

@@ -72,7 +72,8 @@ and key signature, and L is 4.
 Each cell gives the graph for pitch, then the one for duration. The paper does not give its ε or
 q, so its counts are for comparison; our `paper` preset takes ε = 0.1 and q = 1,000. With those, no
 state that occurs is negligible and only near-identical distributions merge, so the graphs keep far
-more memory than the paper reports. The last column holds them to the memory that it found.
+more memory than the paper reports. The last column holds them to the memory that it found. The
+rows are the paper's; `cantilena evaluate anatomy` counts the longer leaves too.
 
 {_table_7([literal.model.anatomy(), short.model.anatomy()])}
 
@@ -84,7 +85,7 @@ The chorales beside {PIECES} pieces of 70 notes from the `paper` preset's sequen
 
 ![The probability of each duration, real and generated]({folder.name}/durations.svg)
 
-![Pairs of pitches, real and generated, as dots sized by probability]({folder.name}/pairs.svg)
+![Pairs of pitches, real and generated, as squares sized by probability]({folder.name}/pairs.svg)
 
 The paper's six commonest pairs, in semitones above middle C, are
 {", ".join(map(str, sorted(COMMONEST_PAIRS)))}. The chorales have {matches[0]} of them among their
@@ -94,9 +95,10 @@ own six, and the generated pieces have {matches[1]}:
 
 ### The Kolmogorov–Smirnov test, and a sound one
 
-The paper finds D = 0.025 for pairs, under its bound of 0.076. That bound takes the number of
-possible values as the sample size, so it ignores how much music was compared. The permutation test
-shuffles whole melodies between the two sides; a small p means that they differ.
+The paper finds D = 0.025 for pairs, under its bound of 0.076, and says that triples pass too. That
+bound takes the number of possible values as the sample size, so it ignores how much music was
+compared. The permutation test shuffles whole melodies between the two sides; a small p means that
+they differ.
 
 {_tests_table(compare_distributions(chorales, generated))}
 

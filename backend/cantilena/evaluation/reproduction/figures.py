@@ -27,8 +27,8 @@ def draw_figures(sides: Mapping[str, Distributions], folder: Path) -> None:
         panels = figure.subplots(1, 2, sharex=True, sharey=True, squeeze=False)[0]
         for axes, colour, (name, side) in zip(panels, _COLOURS, sides.items(), strict=True):
             first, second = np.array([pair.values for pair in side.pairs]).T - MIDDLE_C
-            areas = [2400 * pair.share for pair in side.pairs]
-            axes.scatter(first, second, areas, colour, linewidths=0)
+            areas = [2000 * pair.share for pair in side.pairs]
+            axes.scatter(first, second, areas, colour, marker="s", linewidths=0)
             axes.set(title=name, xlabel="First note, in semitones above middle C", aspect=1)
             axes.locator_params(integer=True, steps=[2, 4])
         panels[0].set_ylabel("Second note")

@@ -24,9 +24,20 @@ class SuffixGraph:
     labels: Int32Array
     targets: Int32Array
 
+    def __post_init__(self) -> None:
+        # Compiled code trusts these indices, and they may come from a file.
+        ends = np.stack((self.sources, self.targets))
+        shapes = self.states.shape, self.labels.shape
+        if shapes != ((len(self.gamma), sum(self.layout.memory)), self.targets.shape):
+            raise ValueError("the graph's arrays do not match")
+        if ends.min(initial=0) < 0 or ends.max(initial=0) >= len(self.states):
+            raise ValueError("an edge has no node")
+
     def most_representative(self, contexts: Symbols) -> IntArray:
         """nmr: the node for each context, or for any other state. It is always a suffix of it."""
-        contexts = np.ascontiguousarray(contexts, np.int16)
+        contexts = np.ascontiguousarray(contexts, np.int16).reshape(
+            len(contexts), self.states.shape[1]
+        )
         return _traverse(
             contexts,
             self._attribute_starts,

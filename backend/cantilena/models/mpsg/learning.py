@@ -68,6 +68,6 @@ def learn(
     states, direct = sample.rows(nodes), nodes.searchsorted(sample.direct[nodes])
     edges = connect_nodes(states, direct, in_n[nodes], portion(progress, 0.7, 0.9))
     gamma = next_symbol_probabilities(
-        sample, nodes, alphabet, thresholds.floor, thresholds.shrinkage
+        sample, nodes, alphabet, thresholds.floor, thresholds.shrinkage, portion(progress, 0.9, 1)
     )
     return SuffixGraph(layout, states, gamma, *edges)

@@ -6,12 +6,19 @@ from cantilena.arrays import Float32Array, Int32Array, IntArray
 from cantilena.compiled import kernel
 from cantilena.errors import LimitError
 from cantilena.models.mpsg.sample import Followers, Sample
+from cantilena.progress import Progress
 
 MAX_PROBABILITIES = 200_000_000
+_BATCH = 100_000
 
 
 def next_symbol_probabilities(
-    sample: Sample, nodes: IntArray, alphabet: int, floor: float, shrinkage: float
+    sample: Sample,
+    nodes: IntArray,
+    alphabet: int,
+    floor: float,
+    shrinkage: float,
+    progress: Progress,
 ) -> Float32Array:
     """Nodes by symbols: γ(a) = P(a|s)·(1 - |A|·γmin) + γmin, where `floor` is γmin.
 
@@ -28,7 +35,10 @@ def next_symbol_probabilities(
     row_of = np.zeros(len(parents), np.int32)
     row_of[needed] = np.arange(len(needed))
     estimates = np.zeros((len(needed), alphabet), np.float32)
-    _estimate(estimates, needed, row_of, parents, sample.followers, float(shrinkage))
+    for start in range(0, len(needed), _BATCH):
+        progress(start / len(needed))
+        batch = needed[start : start + _BATCH]
+        _estimate(estimates, batch, row_of, parents, sample.followers, float(shrinkage))
     return np.asarray(estimates[row_of[nodes]] * (1 - alphabet * floor) + floor, np.float32)
 
 
@@ -44,8 +54,8 @@ def _estimate(
     """Fill in P(a|s) for states that come after all their parents."""
     starts, symbols, counts, totals = followers
     alphabet = estimates.shape[1]
-    for row in range(len(states)):
-        state, lenders = states[row], 0
+    for state in states:
+        row, lenders = row_of[state], 0
         weight = 1 / (totals[state] + shrinkage)
         for attribute in range(parents.shape[1]):
             parent = parents[state, attribute]

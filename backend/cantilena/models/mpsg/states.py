@@ -25,6 +25,10 @@ class Layout:
 
     memory: tuple[int, ...]
 
+    def __post_init__(self) -> None:
+        if min(self.memory) < 1:
+            raise ValueError("every attribute needs a memory of at least 1")
+
     @property
     def starts(self) -> IntArray:
         """The first column of each attribute, then the width of a row."""
