@@ -39,8 +39,7 @@ export function Button({ kind, size, icon, label, busy, children, ...rest }: Pro
 export function LinkButton(props: Look & { href: string; download?: boolean; target?: string }) {
   const { href, download, target, icon: Icon, children } = props;
   return (
-    // The router leaves a link alone only if `download` has a value; the server names the file.
-    <a href={href} download={download ? " " : undefined} target={target} {...attributes(props)}>
+    <a href={href} download={download ? "" : undefined} target={target} {...attributes(props)}>
       {Icon && <Icon aria-hidden />}
       {children}
     </a>

@@ -9,16 +9,18 @@ interface Props {
   /** The list that this page belongs to. */
   parent?: { title: string; href: string };
   actions?: ComponentChildren;
+  /** For a form, which is read from top to bottom. */
+  narrow?: boolean;
   children?: ComponentChildren;
 }
 
 /** A page of the studio: it names the browser's tab and stacks its children under a heading. */
-export function Page({ title, lead, parent, actions, children }: Props) {
+export function Page({ title, lead, parent, actions, narrow, children }: Props) {
   useEffect(() => {
     document.title = `${title} · Cantilena`;
   }, [title]);
   return (
-    <div class="page stack">
+    <div class={narrow ? "page stack narrow" : "page stack"}>
       <header>
         <div>
           {parent && (

@@ -15,6 +15,7 @@ export function useAction<Args extends unknown[]>(work: (...args: Args) => unkno
   /** For a form whose work takes no arguments. */
   function onSubmit(event: Event) {
     event.preventDefault();
+    event.stopPropagation(); // a dialog's form may lie within another
     if (!state.busy) (run as () => unknown)();
   }
   return { ...state, run, onSubmit };

@@ -17,11 +17,12 @@ interface Props {
   verdict: Schema<"Recognition">;
 }
 
-const MOST_LISTED = 5;
+const MOST_PASSAGES = 5;
 
 /** Which style a melody is in, with the passages that speak for each. */
 export function Verdict({ id, melody, verdict }: Props) {
-  const { style, probabilities, none_of_these, passages } = verdict;
+  const { style, probabilities, none_of_these } = verdict;
+  const passages = verdict.passages.slice(0, MOST_PASSAGES);
   const styles = Object.keys(probabilities);
   const colourOf = (name: string) => series(styles.indexOf(name));
   const bands = passages.map(
@@ -62,7 +63,7 @@ export function Verdict({ id, melody, verdict }: Props) {
             <h3>The passages that tell most</h3>
             {passages.length === 0 && <p class="muted small">None stands out.</p>}
             <ul class="passages small">
-              {passages.slice(0, MOST_LISTED).map(({ style, start, end, bits }) => (
+              {passages.map(({ style, start, end, bits }) => (
                 <li style={{ "--swatch": colourOf(style) }}>
                   {style}, in {place(melody, [start, end - 1])}{" "}
                   <span class="muted">by {number(bits, 1)} bits</span>

@@ -7,16 +7,17 @@ import { durationName } from "../music/durations";
 import { pitchName } from "../music/pitches";
 
 type Distributions = Schema<"Distributions">;
+type Share = Schema<"Share">;
 
 /** Single values run from low to high; runs of notes are ranked by how common they are. */
 const FEATURES = [
   { feature: "pitches", title: "Pitches", shown: 26, name: pitchName },
   { feature: "durations", title: "Note values", shown: 10, name: durationName },
-  { feature: "pairs", title: "Commonest pairs of notes", shown: 14, name: pitchName },
-  { feature: "triples", title: "Commonest triples", shown: 14, name: pitchName },
+  { feature: "pairs", title: "Commonest pairs of notes", shown: 11, name: pitchName },
+  { feature: "triples", title: "Commonest triples", shown: 11, name: pitchName },
 ] as const;
 
-/** What one set of melodies is made of, or several side by side. The first sets the order. */
+/** What one set of melodies is made of, or several side by side. The first chooses what is shown. */
 export function DistributionCharts({ sets }: { sets: Record<string, Distributions> }) {
   return (
     <div class="columns wide">
@@ -32,27 +33,26 @@ export function DistributionCharts({ sets }: { sets: Record<string, Distribution
 function Shares(props: (typeof FEATURES)[number] & { sets: Record<string, Distributions> }) {
   const { feature, title, shown, name, sets } = props;
   const names = Object.keys(sets);
-  const rows = Object.entries(sets).flatMap(([set, distributions]) =>
-    distributions[feature].slice(0, 200).map(({ values, share }) => ({
-      set,
-      share,
-      order: values.length === 1 ? (values[0] ?? 0) : 0,
-      label: values.map((value) => name(value)).join("\n"),
-    })),
-  );
-  const commonest = rows.toSorted((a, b) => b.share - a.share);
-  const kept = new Set([...new Set(commonest.map((row) => row.label))].slice(0, shown));
-  const data = rows.filter((row) => kept.has(row.label)).sort((a, b) => a.order - b.order);
-  const top = commonest[0];
+  const labelOf = ({ values }: Share) => values.map((value) => name(value)).join("\n");
+  const commonest = Object.values(sets)[0]?.[feature].slice(0, shown) ?? [];
+  const rank = ({ values: [value = 0, more] }: Share) => (more === undefined ? value : 0);
+  const labels = commonest.toSorted((a, b) => rank(a) - rank(b)).map(labelOf);
+  const data = Object.entries(sets)
+    .flatMap(([set, all]) =>
+      all[feature].map((one) => ({ set, label: labelOf(one), share: one.share })),
+    )
+    .filter(({ label }) => labels.includes(label));
+  const top = data[0];
   return (
     <Chart
       label={`${title}: a bar chart, led by ${top?.label ?? "nothing"} with ${percent(top?.share ?? 0)}`}
       legend={names.length > 1 ? names : undefined}
       options={{
-        marginBottom: 52,
+        marginBottom: 46,
+        marginRight: 0,
         fx: {
           label: null,
-          domain: [...new Set(data.map((row) => row.label))],
+          domain: labels,
           axis: "bottom",
           tickRotate: feature === "pitches" ? -90 : 0,
           padding: 0.2,

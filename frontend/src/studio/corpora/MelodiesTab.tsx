@@ -81,7 +81,7 @@ export function MelodiesTab({ corpus, version, onChange }: TabProps) {
       </div>
       <PagedTable
         label="Melodies"
-        columns={[...columns(id), tick]}
+        columns={[tick, ...columns(id)]}
         list={melodies}
         empty={
           isActive(corpus.job)

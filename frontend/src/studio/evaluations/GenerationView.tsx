@@ -69,7 +69,7 @@ export function GenerationView({ result }: { result: Schema<"GenerationResult"> 
           </Panel>
           <Panel
             title="Kolmogorov–Smirnov tests"
-            lead="The paper’s test ignores the amount of data, and passes almost anything. Trust p: under 0.05, the two sides differ."
+            lead="The paper’s test ignores how much data there is. Trust p: under 0.05, the two sides differ."
           >
             <Table label="Tests" columns={TESTS} rows={result.tests} />
           </Panel>

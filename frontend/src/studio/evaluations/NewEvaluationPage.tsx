@@ -22,12 +22,11 @@ export function NewEvaluationPage() {
       title={KINDS[kind].title}
       lead={KINDS[kind].question}
       parent={{ title: "Evaluate", href: "/evaluations" }}
+      narrow
     >
-      <div class="form-width">
-        <Panel>
-          <NeedsCorpus>{(corpora) => <Form corpora={corpora} />}</NeedsCorpus>
-        </Panel>
-      </div>
+      <Panel>
+        <NeedsCorpus>{(corpora) => <Form corpora={corpora} />}</NeedsCorpus>
+      </Panel>
     </Page>
   );
 }

@@ -23,6 +23,8 @@ const CHANGES = [
   [0.8, "Free"],
 ] as const;
 
+const reveal = (element: Element | null) => element?.scrollIntoView({ block: "center" });
+
 /** A melody in which to select bars and compose them again, or of which to ask for variations. */
 export function Reworking({ melody }: { melody: Generation }) {
   const selection = useSelection(melody);
@@ -93,7 +95,7 @@ export function Reworking({ melody }: { melody: Generation }) {
       </Panel>
       {any && (
         <section class="stack" aria-label="Reworkings">
-          <p class="muted">
+          <p class="muted" ref={reveal}>
             New notes are green. Each of these is in your history, to rework in turn.
           </p>
           <Loaded load={candidates}>

@@ -13,26 +13,32 @@ export function Anatomy({ modelId }: { modelId: string }) {
   const anatomy = useLoad(() => ok(api.GET("/api/models/{id}/anatomy", at(modelId))), [modelId]);
   return (
     <Loaded load={anatomy}>
-      {({ graphs }) => (
-        <>
-          <GraphBrowser modelId={modelId} graphs={graphs} />
-          <Panel title="Anatomy">
-            <Table label="Anatomy" columns={columns(graphs)} rows={graphs} />
-          </Panel>
-        </>
-      )}
+      {({ graphs }) =>
+        graphs.length === 0 ? (
+          <p class="muted">This algorithm has no graph to look inside.</p>
+        ) : (
+          <>
+            <GraphBrowser modelId={modelId} graphs={graphs} />
+            <Figures graphs={graphs} />
+          </>
+        )
+      }
     </Loaded>
   );
 }
 
-function columns(graphs: Graph[]): Column<Graph>[] {
+function Figures({ graphs }: { graphs: Graph[] }) {
   const names = [...new Set(graphs.flatMap((graph) => Object.keys(graph.figures)))];
-  const figures = names.map(
-    (name): Column<Graph> => ({
-      title: words(name),
+  const columns = graphs.map(
+    ({ name, figures }): Column<string> => ({
+      title: name,
       kind: "number",
-      cell: ({ figures }) => (name in figures ? number(figures[name] ?? 0) : "–"),
+      cell: (figure) => (figure in figures ? number(figures[figure] ?? 0) : "–"),
     }),
   );
-  return [{ title: "Graph", cell: (graph) => graph.name }, ...figures];
+  return (
+    <Panel title="Anatomy">
+      <Table label="Anatomy" columns={[{ title: "Graph", cell: words }, ...columns]} rows={names} />
+    </Panel>
+  );
 }

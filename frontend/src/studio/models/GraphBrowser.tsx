@@ -23,7 +23,8 @@ export function GraphBrowser({
   graphs: Schema<"GraphSummary">[];
 }) {
   const { query, link, change } = useQuery();
-  const graph = Number(query.graph ?? 0);
+  const sizes = graphs.map(({ size }) => size);
+  const graph = Number(query.graph ?? sizes.indexOf(Math.max(...sizes)));
   const root = Number(query.node ?? 0);
   const params = { path: { id: modelId, graph }, query: { root, limit: NEIGHBOURS } };
   const around = useLoad(

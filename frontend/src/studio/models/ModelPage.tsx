@@ -10,7 +10,7 @@ import { useLoad } from "@/ui/useLoad";
 import { Consequences } from "../common/Consequences";
 import { DeleteButton } from "../common/DeleteButton";
 import { JobProgress } from "../common/JobProgress";
-import { whileWorking } from "../common/lists";
+import { useAlgorithmTitle, whileWorking } from "../common/lists";
 import { RenameButton } from "../common/RenameButton";
 import { Resource } from "../common/Resource";
 import { keyName } from "../music/pitches";
@@ -25,6 +25,7 @@ const PARENT = { title: "Models", href: "/models" };
 export function ModelPage() {
   const { id = "" } = useRoute().params;
   const load = useLoad(() => ok(api.GET("/api/models/{id}", at(id))), [id], whileWorking);
+  const algorithmTitle = useAlgorithmTitle();
   return (
     <Resource load={load} parent={PARENT}>
       {(model) => (
@@ -37,13 +38,17 @@ export function ModelPage() {
           <div class="columns">
             <TrainedOn model={model} />
             <Panel title="Recipe">
-              <RecipeFacts
-                recipe={model}
-                more={{
+              <Facts
+                facts={{
+                  Algorithm: algorithmTitle(model.algorithm),
                   Made: date(model.created_at),
                   "File size": model.file_bytes && bytes(model.file_bytes),
                 }}
               />
+              <details>
+                <summary>Advanced</summary>
+                <RecipeFacts recipe={model} />
+              </details>
             </Panel>
           </div>
           {model.ready && <Anatomy modelId={id} />}
@@ -95,6 +100,7 @@ function TrainedOn({ model: { trained_on: corpus, corpus_id } }: { model: Model 
   if (!corpus) return null;
   const commonest = (counts: Record<string, number>) =>
     Object.entries(counts)
+      .filter(([, melodies], index) => index === 0 || melodies >= corpus.melodies / 100)
       .slice(0, 4)
       .map(([name, melodies]) => `${keyName(name)} (${percent(melodies / corpus.melodies)})`)
       .join(", ");

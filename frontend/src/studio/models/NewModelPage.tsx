@@ -13,12 +13,10 @@ import { type Recipe, RecipeFields } from "./RecipeFields";
 
 export function NewModelPage() {
   return (
-    <Page title="Train a model" parent={{ title: "Models", href: "/models" }}>
-      <div class="form-width">
-        <Panel>
-          <NeedsCorpus>{(corpora) => <Form corpora={corpora} />}</NeedsCorpus>
-        </Panel>
-      </div>
+    <Page title="Train a model" parent={{ title: "Models", href: "/models" }} narrow>
+      <Panel>
+        <NeedsCorpus>{(corpora) => <Form corpora={corpora} />}</NeedsCorpus>
+      </Panel>
     </Page>
   );
 }

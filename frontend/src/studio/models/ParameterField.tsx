@@ -1,4 +1,4 @@
-import { Field } from "@/ui/Field";
+import { Choice, Field } from "@/ui/Field";
 import { words } from "@/ui/format";
 import { NumberInput, Select } from "@/ui/inputs";
 
@@ -48,13 +48,20 @@ export function ParameterField({ name, property, value, onChange }: Props) {
   if (type === "integer" || type === "number") {
     const limits = { min: minimum, max: maximum, step: type === "integer" ? 1 : ("any" as const) };
     return (
-      <NumberInput
-        {...common}
-        {...limits}
-        placeholder={placeholder}
-        value={value as number}
-        onChange={onChange}
-      />
+      <div>
+        <NumberInput
+          {...common}
+          {...limits}
+          placeholder={value === null ? "None" : placeholder}
+          value={(value ?? undefined) as number}
+          onChange={onChange}
+        />
+        {property.anyOf && (
+          <Choice checked={value === null} onChange={(none) => onChange(none ? null : undefined)}>
+            None (null)
+          </Choice>
+        )}
+      </div>
     );
   }
   const parse = (text: string) =>

@@ -13,7 +13,7 @@ const MOST_NODES = 17;
 /** How many new nodes the first node brings into the picture, and how many each other does. */
 const [FIRST_BRANCHES, BRANCHES] = [6, 2];
 const LETTER_WIDTH = 7;
-const MOST_LETTERS = 26;
+const MOST_LETTERS = 30;
 
 const likeliest = (edges: Edge[]) =>
   edges.toSorted((a, b) => (b.probability ?? 0) - (a.probability ?? 0));
@@ -44,7 +44,7 @@ function choose(nodes: Node[]) {
 export function arrange(nodes: Node[]) {
   const { shown, edges } = choose(nodes);
   const graph = new graphlib.Graph({ multigraph: true });
-  graph.setGraph({ rankdir: "LR", nodesep: 12, edgesep: 10, ranksep: 36, marginx: 4, marginy: 4 });
+  graph.setGraph({ rankdir: "LR", nodesep: 12, edgesep: 10, ranksep: 64, marginx: 4, marginy: 4 });
   // The layout adds positions to these objects.
   const boxes = shown.map(({ id, label }) => {
     const box = {

@@ -17,9 +17,10 @@ interface Props extends Pick<ScoreProps, "colours" | "bands" | "onSelect"> {
 
 /** A melody as the server engraves it, with its notes lighting up while it plays. */
 export function MelodyScore({ id, melody, ...marks }: Props) {
-  const notation = useLoad(() => {
+  const notation = useLoad(async () => {
     const body = bare({ ...melody, notes: melody.notes.slice(0, MOST_DRAWN) });
-    return ok(api.POST("/api/melodies/notation", { body }));
+    const drawn = await ok(api.POST("/api/melodies/notation", { body }));
+    return { ...drawn, pickup: !!melody.pickup };
   }, [id]);
   const sounding = soundingIn(id);
   return (

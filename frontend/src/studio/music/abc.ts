@@ -1,5 +1,5 @@
 /** Typing ABC by pressing keys. The server reads it; this only adds to the text. */
-import { PITCH_CLASSES } from "./pitches";
+import { spell } from "./pitches";
 
 /** The text with a note, or a rest if there is no pitch, at its end. */
 export function withNote(abc: string, pitch: number | undefined, quarters: number): string {
@@ -11,11 +11,10 @@ export function withNote(abc: string, pitch: number | undefined, quarters: numbe
 export const withoutLastNote = (abc: string) => abc.replace(/[^\S\n]*\S+\s*$/, "");
 
 function head(abc: string, pitch: number): string {
-  const [letter = "C", sign] = PITCH_CLASSES[pitch % 12] ?? "";
+  const { letter, sharps, octave } = spell(pitch);
   // A key signature or an earlier accidental could change a bare letter.
   const mayBeAltered = new RegExp(`^K:|[_^]${letter}`, "im").test(abc);
-  const accidental = sign === "♯" ? "^" : sign === "♭" ? "_" : mayBeAltered ? "=" : "";
-  const octave = Math.floor(pitch / 12) - 1;
+  const accidental = sharps > 0 ? "^" : sharps < 0 ? "_" : mayBeAltered ? "=" : "";
   if (octave > 4) return accidental + letter.toLowerCase() + "'".repeat(octave - 5);
   return accidental + letter + ",".repeat(4 - octave);
 }

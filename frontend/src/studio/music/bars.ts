@@ -19,7 +19,8 @@ export function barNumbers({ notes, metre, pickup }: Melody): number[] | undefin
 export function place(melody: Melody, [first, last]: Span): string {
   const bars = barNumbers(melody);
   const [unit, from, to] = bars ? ["bar", bars[first], bars[last]] : ["note", first + 1, last + 1];
-  if (from === 0) return to === 0 ? "the pickup" : `the pickup to bar ${to}`;
+  if (from === 0)
+    return to === 0 ? "the pickup" : `the pickup and ${to === 1 ? "bar 1" : `bars 1–${to}`}`;
   return from === to ? `${unit} ${from}` : `${unit}s ${from}–${to}`;
 }
 

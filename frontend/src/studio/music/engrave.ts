@@ -8,6 +8,8 @@ export interface Notation {
   abc: string;
   /** For each note, the ranges of characters in `abc` that draw it: several where it is tied. */
   spans: number[][][];
+  /** Whether the first bar is a pickup, which takes no number. */
+  pickup: boolean;
 }
 
 /** One note head on the page, with its share of the stave in pixels. */
@@ -21,10 +23,14 @@ export interface Head {
   height: number;
 }
 
-const NUMBERED_BARS = "%%measurenb 0\n%%measurefont Inter 8\n";
+const NUMBERED_BARS = "%%measurenb 0\n%%measurefont Inter 7\n";
 
 /** Draw the notation into `sheet`, and say where each note went. */
-export function engrave(sheet: HTMLElement, { abc, spans }: Notation, width: number): Head[] {
+export function engrave(
+  sheet: HTMLElement,
+  { abc, spans, pickup }: Notation,
+  width: number,
+): Head[] {
   const scale = width < 520 ? 0.85 : 1.1;
   const layout = abc.includes("M:none") ? "" : NUMBERED_BARS;
   const [tune] = renderAbc(sheet, layout + abc, {
@@ -40,6 +46,9 @@ export function engrave(sheet: HTMLElement, { abc, spans }: Notation, width: num
     paddingtop: 0,
     paddingbottom: 12,
   });
+  for (const number of pickup ? sheet.querySelectorAll(".abcjs-bar-number tspan") : []) {
+    number.textContent = `${Number(number.textContent) - 1}`;
+  }
   const noteAt = new Map(
     spans.flatMap((heads, note) => heads.map(([, end = 0]) => [layout.length + end - 1, note])),
   );

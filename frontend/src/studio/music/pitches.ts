@@ -1,25 +1,27 @@
-const SHARPS = "C C♯ D D♯ E F F♯ G G♯ A A♯ B".split(" ");
-const FLATS = "C D♭ D E♭ E F G♭ G A♭ A B♭ B".split(" ");
-export const PITCH_CLASSES = "C C♯ D E♭ E F F♯ G A♭ A B♭ B".split(" ");
+const LETTERS_BY_FIFTHS = "FCGDAEB";
+/** In the order of the circle of fifths: each has one flat more than the last. */
+const MODES = ["lydian", "major", "mixolydian", "dorian", "minor", "phrygian", "locrian"];
 
-/** Modes in the order of the circle of fifths: each has one flat more than the last. */
-export const MODES = ["lydian", "major", "mixolydian", "dorian", "minor", "phrygian", "locrian"];
-
-/** The sharps in a key such as "Bb minor", negative for flats. */
-function signature(key: string): number {
-  const [tonic = "C", mode = "major"] = key.split(" ");
+/** The letter and sharps (negative for flats) of a pitch, as close to a key as it can be spelled. */
+export function spell(pitch: number, key?: string | null) {
+  const [tonic = "C", mode = "major"] = key?.split(" ") ?? [];
   const accidental = { "#": 7, b: -7 }[tonic.charAt(1)] ?? 0;
-  return "FCGDAEB".indexOf(tonic.charAt(0)) + accidental - MODES.indexOf(mode);
+  const signature = LETTERS_BY_FIFTHS.indexOf(tonic.charAt(0)) + accidental - MODES.indexOf(mode);
+  // Places on the line of fifths count from F. Twelve in a row name every pitch once.
+  const flattest = signature - (mode === "minor" ? 1 : 2);
+  const place = flattest + ((7 * pitch + 1 - flattest + 24) % 12);
+  const sharps = Math.floor(place / 7);
+  const letter = LETTERS_BY_FIFTHS.charAt(place - 7 * sharps);
+  return { letter, sharps, octave: Math.floor((pitch - sharps) / 12) - 1 };
 }
 
 /** "F♯4" for MIDI 66, or "G♭4" in a key of several flats. */
 export function pitchName(pitch: number, key?: string | null): string {
-  const sharps = key ? signature(key) : 0;
-  const names = sharps > 1 ? SHARPS : sharps < -1 ? FLATS : PITCH_CLASSES;
-  return `${names[pitch % 12]}${Math.floor(pitch / 12) - 1}`;
+  const { letter, sharps, octave } = spell(pitch, key);
+  return letter + (sharps < 0 ? "♭" : "♯").repeat(Math.abs(sharps)) + octave;
 }
 
-export const isBlackKey = (pitch: number) => PITCH_CLASSES[pitch % 12]?.length === 2;
+export const isBlackKey = (pitch: number) => spell(pitch).sharps !== 0;
 
 /** "B♭ minor" for "Bb minor". */
 export const keyName = (key: string) => key.replace(/^(.)b/, "$1♭").replace("#", "♯");

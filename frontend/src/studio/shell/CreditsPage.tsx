@@ -8,6 +8,7 @@ export function CreditsPage() {
   const music = credited.map(({ name, credit, terms }) => [name, `${credit} ${terms ?? ""}`]);
   return (
     <Page
+      narrow
       title="Credits"
       lead="Cantilena is free software under the MIT licence. It stands on this work."
     >
