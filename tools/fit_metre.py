@@ -48,7 +48,7 @@ def main() -> None:
     examples = [example(tune) for tune in tunes if tune.metre and "metre" not in tune.estimated]
     examples += [simulated_chant() for _ in range(400)]
     examples = [one for one in examples if one[1:] in estimator.CANDIDATES]
-    inputs = np.array([estimator.features(melody) for melody, *_ in examples])
+    inputs = estimator.features([melody for melody, *_ in examples])
     answers = np.array([estimator.CANDIDATES.index(one[1:]) for one in examples])
     held_out = rng.random(len(examples)) < 0.2
     layout = estimator.weight_layout()

@@ -162,22 +162,31 @@ class Melody:
         self._check()
 
     def _check(self) -> None:
-        if len(self) == 0:
+        pitches, onsets, durations = self.pitches, self.onsets, self.durations
+        if len(pitches) == 0:
             raise InputError("the melody has no notes")
-        if any(getattr(self, name).shape != (len(self),) for name in _COLUMNS):
-            raise InputError("every note needs a pitch, an onset and a duration")
-        if len(self) > MAX_NOTES:
-            raise LimitError(f"the melody has {len(self):,} notes; the limit is {MAX_NOTES:,}")
-        if max(self.onsets.max(), self.durations.max()) > MAX_QUARTERS * QUARTER:
-            raise LimitError(f"the melody lasts more than {MAX_QUARTERS:,} quarter notes")
-        for faults, cause in (
-            ((self.pitches < 0) | (self.pitches >= PITCHES), "has a pitch outside MIDI's 0 to 127"),
-            (self.durations <= 0, "has no duration"),
-            (self.onsets < 0, "starts before time 0"),
-            (self.rests < 0, "starts before the one before it ends"),
+        if (
+            not (len(pitches),)
+            == pitches.shape
+            == onsets.shape
+            == durations.shape
+            == self.fermatas.shape
         ):
-            if faults.any():
-                raise InputError(f"note {faults.argmax() + 1} {cause}")
+            raise InputError("every note needs a pitch, an onset and a duration")
+        if len(pitches) > MAX_NOTES:
+            raise LimitError(f"the melody has {len(self):,} notes; the limit is {MAX_NOTES:,}")
+        # On short arrays, count_nonzero is several times faster than any or max.
+        if np.count_nonzero(np.maximum(onsets, durations) > MAX_QUARTERS * QUARTER):
+            raise LimitError(f"the melody lasts more than {MAX_QUARTERS:,} quarter notes")
+        overlaps = onsets[1:] - onsets[:-1] < durations[:-1]
+        for faults, first, cause in (
+            ((pitches < 0) | (pitches >= PITCHES), 1, "has a pitch outside MIDI's 0 to 127"),
+            (durations <= 0, 1, "has no duration"),
+            (onsets < 0, 1, "starts before time 0"),
+            (overlaps, 2, "starts before the one before it ends"),
+        ):
+            if np.count_nonzero(faults):
+                raise InputError(f"note {faults.argmax() + first} {cause}")
 
     @classmethod
     def of(
@@ -230,13 +239,18 @@ class Melody:
         """The ticks from the first note to the first bar line."""
         return int(self.downbeat - self.onsets[0]) % self.metre.bar if self.metre else 0
 
+    def headed(self, **heading: object) -> Self:
+        """The same notes under another key, metre or title, without checking them again."""
+        melody = object.__new__(type(self))
+        vars(melody).update(vars(self), **heading)
+        return melody
+
     def stated(self) -> Self:
         """The melody without anything that was estimated from its notes."""
         if not self.estimated:
             return self
         key = None if "key" in self.estimated else self.key
-        return replace(
-            self,
+        return self.headed(
             key=Key(key.fifths) if key and "mode" in self.estimated else key,
             metre=None if "metre" in self.estimated else self.metre,
             downbeat=0,

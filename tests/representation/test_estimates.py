@@ -5,7 +5,7 @@ import pytest
 
 from cantilena.formats import read_files
 from cantilena.melody import QUARTER, Key, Metre
-from cantilena.representation.estimates import complete, estimate_key, estimate_metre
+from cantilena.representation.estimates import complete, complete_all, estimate_metres
 from cantilena.starters import collection_files
 from tests.melodies import tune
 
@@ -18,7 +18,7 @@ NEW_BRITAIN = tune(
 
 @pytest.mark.parametrize(("semitones", "name"), [(0, "C"), (1, "Db"), (4, "E"), (10, "Bb")])
 def test_the_key_follows_a_transposition(semitones, name):
-    assert estimate_key(tune(TWINKLE).transposed(semitones)) == Key.parse(name)
+    assert complete(tune(TWINKLE).transposed(semitones)).key == Key.parse(name)
 
 
 def test_a_signature_alone_gets_its_mode():
@@ -43,13 +43,17 @@ def test_chant_gets_a_mode_and_no_metre():
     assert (chant.key, chant.metre) == (Key.parse("D dorian"), None)
 
 
+def test_a_melody_is_estimated_alike_in_any_company():
+    melodies = [NEW_BRITAIN, tune([60]), tune(TWINKLE * 20, 0.5, start=1), NEW_BRITAIN[3:]]
+    assert complete_all(melodies, [True] * 4) == [complete(melody) for melody in melodies]
+
+
 def test_bar_lines_of_a_book_that_the_weights_never_saw():
     tunes = read_files(collection_files("airdsAirs/book1.abc")).melodies
     right = [
         metre is not None
         and downbeat == 0
         and (metre.bar % one.metre.bar == 0 or one.metre.bar % metre.bar == 0)
-        for one in tunes
-        for metre, downbeat in [estimate_metre(one)]
+        for one, (metre, downbeat) in zip(tunes, estimate_metres(tunes), strict=True)
     ]
     assert np.mean(right) > 0.85

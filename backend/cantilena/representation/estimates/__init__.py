@@ -1,12 +1,12 @@
 """Guesses at what a file leaves unsaid: its key, its metre and where its bars start."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 
 from cantilena.melody import Melody
-from cantilena.representation.estimates.key import estimate_key
-from cantilena.representation.estimates.metre import estimate_metre
+from cantilena.representation.estimates.key import estimate_keys
+from cantilena.representation.estimates.metre import estimate_metres
 
-__all__ = ["complete", "estimate_key", "estimate_metre"]
+__all__ = ["complete", "complete_all", "estimate_keys", "estimate_metres"]
 
 
 def complete(melody: Melody, metred: bool = True) -> Melody:
@@ -14,16 +14,20 @@ def complete(melody: Melody, metred: bool = True) -> Melody:
 
     `metred` is false for a format that has no metre to state, as chant's have not.
     """
-    key, metre, downbeat = melody.key, melody.metre, melody.downbeat
-    estimated = set(melody.estimated)
-    if metre is None and metred:
-        metre, downbeat = estimate_metre(melody)
-        estimated |= {"metre", "pickup"} if metre else {"metre"}
-    if key is None:
-        key = estimate_key(melody, modal=metre is None)
-        estimated = estimated - {"mode"} | {"key"}
-    elif "mode" in estimated:
-        key = estimate_key(melody, fifths=key.fifths, modal=metre is None)
-    elif estimated == melody.estimated:
-        return melody
-    return replace(melody, key=key, metre=metre, downbeat=downbeat, estimated=frozenset(estimated))
+    return complete_all([melody], [metred])[0]
+
+
+def complete_all(melodies: Sequence[Melody], metred: Sequence[bool]) -> list[Melody]:
+    """`complete` for a batch. Memory grows by 10 kB a melody, so a few hundred is a good size."""
+    done = list(melodies)
+    if rows := [row for row, one in enumerate(done) if metred[row] and one.metre is None]:
+        metres = estimate_metres([done[row] for row in rows])
+        for row, (metre, downbeat) in zip(rows, metres, strict=True):
+            estimated = done[row].estimated | ({"metre", "pickup"} if metre else {"metre"})
+            done[row] = done[row].headed(metre=metre, downbeat=downbeat, estimated=estimated)
+    if rows := [row for row, one in enumerate(done) if not one.key or "mode" in one.estimated]:
+        for row, key in zip(rows, estimate_keys([done[row] for row in rows]), strict=True):
+            one = done[row]
+            estimated = one.estimated if one.key else one.estimated - {"mode"} | {"key"}
+            done[row] = one.headed(key=key, estimated=estimated)
+    return done

@@ -1,8 +1,10 @@
 """The likeliest key of a melody, from the time spent on each degree and the note it ends on."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from cantilena.melody import Key, Melody, Mode
+from cantilena.melody import Key, Melody, Mode, NoteTable
 
 # Each mode's share of notes, per thousand, on each semitone above the tonic. Major and minor
 # follow Temperley's counts in the Essen collection (Music and Probability, 2007); the church
@@ -26,16 +28,22 @@ _LOG_PROFILES = np.log([np.roll(_PROFILES[key.mode], key.tonic) for key in _KEYS
 _LOG_FINALS = np.array([np.roll(_FINALS, key.tonic) for key in _KEYS])
 
 
-def estimate_key(melody: Melody, fifths: int | None = None, modal: bool = False) -> Key:
-    """The best key, or the best with the signature `fifths`.
+def estimate_keys(melodies: Sequence[Melody]) -> list[Key]:
+    """The best key of each melody, or the best with its signature if it has one.
 
-    A `modal` melody, such as a chant, favours no mode and is named after its final.
+    A melody with no metre, such as a chant, favours no mode and is named after its final.
     """
-    weights = np.bincount(melody.pitches % 12, np.sqrt(melody.durations), 12)
-    scores = _LOG_PROFILES @ (weights * min(len(melody), _MOST_EVIDENCE) / weights.sum())
-    finals = _LOG_FINALS[:, melody.pitches[-1] % 12]
-    scores += 5 * finals if modal else finals + _PRIORS.repeat(12)
-    if fifths is None:
-        return _KEYS[int(scores.argmax())]
-    scores[fifths % 12 != _SIGNATURES] = -np.inf
-    return Key(fifths, _KEYS[int(scores.argmax())].mode)
+    notes = NoteTable.of(melodies)
+    counts, classes = np.diff(notes.starts), notes.pitches % 12
+    cells = 12 * np.arange(len(counts)).repeat(counts) + classes
+    weights = np.bincount(cells, np.sqrt(notes.durations), 12 * len(counts)).reshape(-1, 12)
+    weights = weights * (np.minimum(counts, _MOST_EVIDENCE) / weights.sum(axis=1))[:, None]
+    finals = _LOG_FINALS.T[classes[notes.starts[1:] - 1]]
+    modal = np.array([[melody.metre is None] for melody in melodies])
+    scores = weights @ _LOG_PROFILES.T + np.where(modal, 5 * finals, finals + _PRIORS.repeat(12))
+    signatures = np.array([[melody.key.fifths % 12 if melody.key else -1] for melody in melodies])
+    scores[(signatures >= 0) & (signatures != _SIGNATURES)] = -np.inf
+    return [
+        Key(melody.key.fifths, _KEYS[best].mode) if melody.key else _KEYS[best]
+        for melody, best in zip(melodies, scores.argmax(axis=1).tolist(), strict=True)
+    ]

@@ -6,13 +6,14 @@ the long notes and the two ends fall, and of the distances at which the rhythm r
 """
 
 import json
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 
 import numpy as np
 
-from cantilena.arrays import FloatArray, IntArray
-from cantilena.melody import QUARTER, Melody, Metre
+from cantilena.arrays import FloatArray, IntArray, starts_of
+from cantilena.melody import QUARTER, Melody, Metre, NoteTable
 
 STEP = QUARTER // 4
 METRES = [Metre.parse(name) for name in ("4/4", "2/4", "3/4", "6/8", "3/8", "9/8", "3/2", "4/2")]
@@ -29,29 +30,43 @@ _TRAITS = len(_LAGS) + 6
 _NOTES_HEARD = 200
 
 
-def estimate_metre(melody: Melody) -> tuple[Metre | None, int]:
-    """The metre, or None for free rhythm, and the time of the first bar line."""
-    return CANDIDATES[(_weights() @ features(melody)).argmax()]
+def estimate_metres(melodies: Sequence[Melody]) -> list[tuple[Metre | None, int]]:
+    """Each melody's metre, or None for free rhythm, and the time of its first bar line."""
+    return [CANDIDATES[best] for best in (features(melodies) @ _weights().T).argmax(axis=1)]
 
 
-def features(melody: Melody) -> FloatArray:
-    """Each kind of accent summed over a cycle that every bar divides, then whole-melody traits."""
-    onsets = melody.onsets[:_NOTES_HEARD]
-    lengths = np.log2(np.diff(melody.onsets, append=melody.end)[:_NOTES_HEARD] / QUARTER)
-    stress = (lengths - lengths.mean()) * (onsets % STEP == 0)
-    steps = onsets // STEP
-    places, scale = steps % _CYCLE, len(onsets) ** -0.5
-    accents = np.zeros((_ACCENTS, _CYCLE))
-    accents[0] = np.bincount(places, onsets % STEP == 0, _CYCLE) * scale
-    accents[1] = np.bincount(places, stress, _CYCLE) * scale
-    accents[2, places[0]] = accents[3, melody.onsets[-1] // STEP % _CYCLE] = 1
+def features(melodies: Sequence[Melody]) -> FloatArray:
+    """A row for each melody: its accents over a cycle that every bar divides, then its traits."""
+    notes = NoteTable.of(melodies)
+    rows, lasts = np.arange(len(melodies)), notes.starts[1:] - 1
+    owners = rows.repeat(np.diff(notes.starts))
+    spaces = np.diff(notes.onsets, append=0)
+    spaces[lasts] = notes.durations[lasts]
+    heard = np.arange(len(owners)) - notes.starts[owners] < _NOTES_HEARD
+    owners, onsets, lengths = owners[heard], notes.onsets[heard], np.log2(spaces[heard] / QUARTER)
+    counts = np.bincount(owners)
+    firsts = starts_of(counts)[:-1]
+    mean = np.add.reduceat(lengths, firsts) / counts
+    spread = np.sqrt(np.add.reduceat((lengths - mean[owners]) ** 2, firsts) / counts)
+    steps, on_step, scale = onsets // STEP, onsets % STEP == 0, counts**-0.5
+    stress = (lengths - mean[owners]) * on_step
 
+    table = np.zeros((len(rows), _ACCENTS * _CYCLE + _TRAITS))
+    places = steps % _CYCLE
+    np.add.at(table, (owners, places), on_step * scale[owners])
+    np.add.at(table, (owners, _CYCLE + places), stress * scale[owners])
+    table[rows, 2 * _CYCLE + places[firsts]] = 1
+    table[rows, 3 * _CYCLE + notes.onsets[lasts] // STEP % _CYCLE] = 1
+
+    steps += owners << 32  # so that no melody echoes in the next
     later = steps + _LAGS[:, None]
     echoes = np.searchsorted(steps, later).clip(max=len(steps) - 1)
-    repeats = (stress[echoes] * (steps[echoes] == later)) @ stress / (stress @ stress + 1)
-    lead = min(onsets[0] / QUARTER, 4)
-    traits = [1, lead > 0, lead, lengths.mean(), lengths.std(), scale]
-    return np.concatenate((accents.ravel(), repeats, traits))
+    repeats = np.add.reduceat(stress * stress[echoes] * (steps[echoes] == later), firsts, axis=1)
+    repeats /= np.add.reduceat(stress**2, firsts) + 1
+    lead = np.minimum(onsets[firsts] / QUARTER, 4)
+    traits = (np.ones(len(rows)), lead > 0, lead, mean, spread, scale)
+    table[:, -_TRAITS:] = np.vstack((repeats, *traits)).T
+    return table
 
 
 def weight_layout() -> IntArray:
