@@ -84,7 +84,8 @@ def xml_note(name, duration=1, before="", after=""):
     head = "<rest/>"
     if name:
         alter = name.count("#") - name.count("b")
-        head = f"<pitch><step>{name[0]}</step><alter>{alter}</alter><octave>{name[-1]}</octave></pitch>"
+        head = f"<pitch><step>{name[0]}</step><alter>{alter}</alter>"
+        head += f"<octave>{name[-1]}</octave></pitch>"
     return f"<note>{before}{head}<duration>{duration}</duration>{after}</note>"
 
 

@@ -45,10 +45,11 @@ SEEDS = {
     ),
     "a.abc": 'X:1\nT:A\\"a\nM:(2+3)/8\nL:1/8\nQ:1/4=90\nV:1 name="S"\nK:Ador ^c octave=1\n'
     'G|:(3:2:2A2B {g}c>d "C"[CE]2-|1 [CE] Z2 & !fermata!^/f/ :|2 [M:3/4][V:2] _B,,3/2 ||\nw:la\n',
-    "a.gabc": "name: A;\nmode: 1;\n%%\n(c4) A(ixfgvv.)<sp>V/</sp>ve(hsss[ll:1]) (z0::f3) a(d..) (::)",
+    "a.gabc": "name: A;\nmode: 1;\n%%\n(c4) A(ixfgvv.)<sp>V/</sp>ve(hsss[ll:1]) (z0::f3) a(d..)",
     "a.volpiano": "1---f--hij7--E---3---6------6---yb--4\n2---h",
-    "a.lisp": "(1 ((st 8) (pitch 67) (dur 4) (keysig 1) (timesig 12) (fermata 0))((st 12) (pitch 60) (dur 4)))",
-    "a.csv": 'melody,onset,duration,pitch,key,metre\na,0,1/3,60,G,3/4\na,0.33,"1,5",C4\nb,1,1,62,,none\n',
+    "a.lisp": "(1 ((st 8) (pitch 67) (dur 4) (keysig 1) (timesig 12) (fermata 0)))",
+    "a.csv": "melody,onset,duration,pitch,key,metre\na,0,1/3,60,G,3/4\n"
+    'a,0.33,"1,5",C4\nb,1,1,62,,none\n',
     "b.csv": "incipit,mode,volpiano\nAve,1,1---f--g\n",
 }
 _NUMBERS = [

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cantilena.errors import InputError
 from cantilena.formats import archives, limits, sources
-from cantilena.formats.extraction import extract
+from cantilena.formats.extraction import Draft, extract, finish
 from cantilena.formats.limits import Budget, BudgetError
 from cantilena.formats.readers import READERS, SUFFIXES, abc, format_of
 from cantilena.formats.reports import Problem, Reading, ReadOptions
@@ -21,6 +21,7 @@ _DEFAULTS = ReadOptions()
 _FORMATS = ", ".join(reader.title for reader in READERS.values())
 _NO_MUSIC = f"it holds no music in a format that can be read ({_FORMATS})"
 _SPLITTING_SHARE = 0.3
+_BATCH = 128
 
 
 def read_paths(
@@ -60,8 +61,8 @@ def read_abc(text: str) -> Melody:
     >>> read_abc("C2 E G | c4").pitches.tolist()
     [60, 64, 67, 72]
     """
-    melodies, _ = extract(abc.read(text.replace("\r", "\n"), strict=True), "", "abc", _DEFAULTS)
-    return melodies[0]
+    score = abc.read(text.replace("\r", "\n"), strict=True)
+    return finish([extract(score, "", "abc", _DEFAULTS)])[0]
 
 
 @dataclass
@@ -70,9 +71,11 @@ class _Walk:
     only: str | None = None
     reading: Reading = field(default_factory=Reading)
     budget: Budget = field(default_factory=Budget)
+    drafts: list[Draft] = field(default_factory=list)
 
     def run(self, entries: Sequence[Entry], progress: Progress) -> Reading:
         self._entries(entries, 0, progress)
+        self._finish()
         progress(1.0)
         return self.reading
 
@@ -126,11 +129,17 @@ class _Walk:
 
     def _piece(self, piece: Piece, source: str, format: str) -> None:
         if self.only in (None, source):
-            melodies, report = extract(piece(), source, format, self.options)
-            self.budget.spend("melodies", len(melodies) - 1)
-            self.budget.spend("notes", sum(map(len, melodies)))
-            self.reading.melodies += melodies
-            self.reading.reports.append(report)
+            draft = extract(piece(), source, format, self.options)
+            self.budget.spend("melodies", len(draft.melodies) - 1)
+            self.budget.spend("notes", sum(map(len, draft.melodies)))
+            self.reading.reports.append(draft.report)
+            self.drafts.append(draft)
+            if len(self.drafts) == _BATCH or len(draft.melodies) > 1:
+                self._finish()
+
+    def _finish(self) -> None:
+        self.reading.melodies += finish(self.drafts)
+        self.drafts = []
 
     def _blame(self, source: str, error: InputError) -> None:
         """Record a problem, unless it is one that must end the whole reading."""

@@ -1,5 +1,5 @@
 """From a score to its melody: choose the tune, quantise it, keep its top line, cut passages."""
 
-from cantilena.formats.extraction.melodies import extract
+from cantilena.formats.extraction.melodies import Draft, extract, finish
 
-__all__ = ["extract"]
+__all__ = ["Draft", "extract", "finish"]

@@ -1,9 +1,8 @@
 """The melody of a score with its heading, or its passages, and the report on them."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import Literal, TypeVar
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from cantilena.formats.reports import PartSummary, ReadOptions, Report
 from cantilena.formats.score import Notes, Part, Score, Signature
 from cantilena.formats.text import counted
 from cantilena.melody import QUARTER, Melody
-from cantilena.representation.estimates import complete
+from cantilena.representation.estimates import complete, complete_all
 
 Value = TypeVar("Value")
 
@@ -26,9 +25,15 @@ _BLACK_KEYS = np.isin(np.arange(12), (1, 3, 6, 8, 10))
 _UNMETRED_BAR = 4 * QUARTER
 
 
-def extract(
-    score: Score, source: str, format: str, options: ReadOptions
-) -> tuple[list[Melody], Report]:
+class Draft(NamedTuple):
+    """A piece's melodies and report, lacking only what must be estimated."""
+
+    melodies: list[Melody]
+    report: Report
+    metred: bool
+
+
+def extract(score: Score, source: str, format: str, options: ReadOptions) -> Draft:
     """The melody of a score, or its passages, and the report of what that took."""
     if not score.parts:
         raise InputError("it has no notes")
@@ -50,16 +55,29 @@ def extract(
         remarks.append(f"Cut into {counted(len(cut), 'passage')}." if cut else "Too short to cut.")
         melodies = cut or melodies
     summaries = [_summary(number, one) for number, one in enumerate(score.parts, 1)]
-    return melodies, Report(
+    report = Report(
         source=source, format=format, part=str(index + 1), parts=summaries, remarks=remarks
     )
+    return Draft(melodies, report, score.metred)
+
+
+def finish(drafts: Sequence[Draft]) -> list[Melody]:
+    """The melodies with their estimates, which are made in one batch and added to the reports."""
+    owners = [draft for draft in drafts for _ in draft.melodies]
+    melodies = complete_all(
+        [melody for draft in drafts for melody in draft.melodies], [one.metred for one in owners]
+    )
+    for draft, melody in zip(owners, melodies, strict=True):
+        remarks = draft.report.remarks
+        remarks += [remark for remark in _estimates(melody) if remark not in remarks]
+    return melodies
 
 
 def _melody(line: Notes, score: Score, source: str, place: int, downbeat: int) -> Melody:
     """A line in the key and metre in force at `place`, with silence to put `downbeat` on a bar."""
     metre = _in_force(score.metres, place) if score.metred else None
     signature = _signature(line, score, place)
-    melody = Melody(
+    return Melody(
         pitches=line.pitches,
         onsets=line.onsets + (-downbeat % metre.bar if metre else 0),
         durations=line.ends - line.onsets,
@@ -72,7 +90,6 @@ def _melody(line: Notes, score: Score, source: str, place: int, downbeat: int) -
         source=source,
         piece=_piece(source),
     )
-    return complete(melody, metred=score.metred)
 
 
 def _piece(source: str) -> str:
@@ -92,8 +109,7 @@ def _passages(
         start, middle = int(notes.onsets[0]), int(notes.onsets[len(notes.onsets) // 2])
         downbeat = int(bar_lines[min(int(bar_lines.searchsorted(start)), len(bar_lines) - 1)])
         moved = notes._replace(onsets=notes.onsets - start, ends=notes.ends - start)
-        yield replace(
-            _melody(moved, score, whole.source, middle, downbeat - start),
+        yield _melody(moved, score, whole.source, middle, downbeat - start).headed(
             source=f"{whole.source}{joint}{number}",
             title=f"{whole.title} ({number})",
             piece=whole.piece or whole.source,
@@ -104,6 +120,7 @@ def _bar_lines(line: Notes, score: Score, whole: Melody) -> IntArray:
     """Those that the file draws, or else those of the metre."""
     if score.bar_lines:
         return np.unique([score.downbeat, *score.bar_lines])
+    whole = complete(whole, score.metred)
     bar = whole.metre.bar if whole.metre else _UNMETRED_BAR
     return np.arange((line.onsets[0] + whole.pickup) % bar, line.ends[-1] + bar, bar)
 
@@ -129,16 +146,19 @@ def _remarks(melody: Melody, part: Part, score: Score) -> Iterator[str]:
         yield f"Kept the top line, leaving out {counted(hidden, 'other note')}."
     for kind, count in part.dropped.items():
         yield f"Left out {counted(count, kind)}."
+    if len({signature.key.fifths for signature in score.keys.values()}) > 1:
+        yield "The key signature changes; kept the first."
+    if len(set(score.metres.values())) > 1:
+        yield "The metre changes; kept the first."
+
+
+def _estimates(melody: Melody) -> Iterator[str]:
     if "key" in melody.estimated:
         yield f"Estimated the key: {melody.key}."
     elif "mode" in melody.estimated:
         yield f"Estimated the mode of the signature: {melody.key}."
     if "metre" in melody.estimated:
         yield f"Estimated the metre and pickup: {melody.metre or 'free rhythm'}."
-    if len({signature.key.fifths for signature in score.keys.values()}) > 1:
-        yield "The key signature changes; kept the first."
-    if len(set(score.metres.values())) > 1:
-        yield "The metre changes; kept the first."
 
 
 def _summary(number: int, part: Part) -> PartSummary:
