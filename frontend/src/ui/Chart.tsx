@@ -4,8 +4,6 @@ import { series } from "./colours";
 import { useWidth } from "./useWidth";
 import "./Chart.css";
 
-export { series };
-
 interface Props {
   /** What the picture shows, for those who cannot see it. */
   label: string;

@@ -1,6 +1,7 @@
 import { barY, gridY, ruleY } from "@observablehq/plot";
 import type { Schema } from "@/api/client";
-import { Chart, series } from "@/ui/Chart";
+import { Chart } from "@/ui/Chart";
+import { series } from "@/ui/colours";
 import { percent } from "@/ui/format";
 import { Panel } from "@/ui/Panel";
 import { durationName } from "../music/durations";

@@ -45,7 +45,7 @@ export function SweepView({ cells }: { cells: Result[] }) {
     <>
       <Panel title="Average error">
         <Matrix
-          caption="Paler is better. Choose a cell to see it in full below."
+          caption="Lower is better. Choose a cell to see it in full below."
           rows={algorithms.map(titleOf)}
           columns={notations}
           cell={cell}

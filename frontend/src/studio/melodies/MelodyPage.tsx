@@ -11,7 +11,6 @@ import { Resource } from "../common/Resource";
 import { DownloadMenu } from "../music/DownloadMenu";
 import { describe } from "../music/describe";
 import { fetchGeneration } from "./composing";
-import { FavouriteButton } from "./FavouriteButton";
 import { Recipe } from "./Recipe";
 import { Reworking } from "./Reworking";
 
@@ -44,7 +43,6 @@ export function MelodyPage() {
                 Analyse
               </LinkButton>
               <DownloadMenu melody={melody} />
-              <FavouriteButton melody={melody} />
               <RenameButton name={melody.title} onRename={rename} />
               <DeleteButton name={melody.title} onDelete={remove}>
                 Only this melody goes. Any that were reworked from it stay.

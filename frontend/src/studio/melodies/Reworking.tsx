@@ -13,6 +13,7 @@ import { PlayButton } from "../playback/PlayButton";
 import { Borrowing, borrowedBand } from "./Borrowing";
 import { Candidate } from "./Candidate";
 import { type Generation, useCandidates } from "./composing";
+import { FavouriteButton } from "./FavouriteButton";
 import { useSelection } from "./useSelection";
 import "./Reworking.css";
 
@@ -56,11 +57,12 @@ export function Reworking({ melody }: { melody: Generation }) {
   return (
     <>
       <Panel>
-        <div class="row">
+        <div class="row unbroken">
           <PlayButton id={melody.id} title={melody.title} melody={melody} prominent />
-          <span class="muted">
+          <p class="muted small">
             Click or drag over the {unit}s that you want to change, or to keep.
-          </span>
+          </p>
+          <FavouriteButton melody={melody} />
         </div>
         <MelodyScore id={melody.id} melody={melody} bands={bands} onSelect={selection.select} />
         <Borrowing melody={melody} shown={showBorrowed} onShow={setShowBorrowed} />

@@ -1,0 +1,39 @@
+"""A real Chromium, and a real server for it to talk to."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.helpers import PATIENCE_MS, watched_page
+from tests.servers import Server
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with sync_playwright() as playwright:
+        names = ("chromium", "chromium-browser", "google-chrome")
+        found = next(filter(None, map(shutil.which, names)), playwright.chromium.executable_path)
+        if not Path(found).exists():
+            pytest.skip(
+                "NO BROWSER, SO THE PAGES WERE NOT TESTED: "
+                "install chromium, or run `.venv/bin/playwright install chromium`"
+            )
+        yield playwright.chromium.launch(executable_path=found)
+
+
+@pytest.fixture(scope="package")
+def server(browser, tmp_path_factory):
+    """Shared by many tests, so each looks only at what it made itself."""
+    with Server(tmp_path_factory.mktemp("server")) as running:
+        yield running
+
+
+@pytest.fixture
+def page(browser, server):
+    """The studio, signed in."""
+    with watched_page(browser, server.link) as opened:
+        yield opened
