@@ -35,6 +35,9 @@ _MAX_DRAWS = 200
 # Words times edges, in the parse of one melody: about a minute's work.
 _MAX_CELLS = 10**10
 
+_Notes = tuple[IntArray, IntArray, IntArray]
+"""Pitches, onsets and durations."""
+
 
 @dataclass(frozen=True)
 class Grammar(Model):
@@ -134,15 +137,8 @@ class Grammar(Model):
 
     def sample(self, frame: Frame, rng: np.random.Generator) -> Melody:
         """A random walk to a stop; by default, the first that has an octave within range."""
-        tries = []
-        for pitches, onsets, durations in islice(self._walks(do_of(frame.key), rng), _MAX_DRAWS):
-            if not self._by_degree:
-                break
-            tries += [(pitches + octave, onsets, durations) for octave in (0, -12, 12)]
-            tries = [min(tries, key=lambda notes: self._drift(notes[0]))]
-            pitches, onsets, durations = tries[0]
-            if not self._drift(pitches):
-                break
+        walks = self._walks(do_of(frame.key), rng)
+        pitches, onsets, durations = self._in_range(walks) if self._by_degree else next(walks)
         # The paper's walks can drift even out of MIDI's range, from where octaves bring them back.
         pitches = pitches.clip(pitches % 12, PITCHES - 1 - (PITCHES - 1 - pitches) % 12)
         return Melody(
@@ -201,10 +197,8 @@ class Grammar(Model):
     def _by_degree(self) -> bool:
         return self.parameters.preset != "paper"
 
-    def _walks(
-        self, do: int, rng: np.random.Generator
-    ) -> Iterator[tuple[IntArray, IntArray, IntArray]]:
-        """The pitches, onsets and durations of one random walk after another."""
+    def _walks(self, do: int, rng: np.random.Generator) -> Iterator[_Notes]:
+        """One random walk after another."""
         while True:
             words = self.lexicon.words[self.automaton.sample(1, rng, MAX_NOTES).symbols]
             first = rng.choice(PITCHES, p=self.pitch_counts / self.pitch_counts.sum())
@@ -212,13 +206,24 @@ class Grammar(Model):
             if len(notes[0]):  # ALERGIA can make the initial state final
                 yield notes
 
+    def _in_range(self, walks: Iterator[_Notes]) -> _Notes:
+        """The first walk that the corpus's range holds in some octave, or else the nearest."""
+
+        def drift(notes: _Notes) -> int:
+            return max(int(np.ptp(notes[0])) - self.widest, 0) + int(self._astray(notes[0]).max())
+
+        best: list[_Notes] = []
+        for pitches, onsets, durations in islice(walks, _MAX_DRAWS):
+            octaves = [(pitches + octave, onsets, durations) for octave in (0, -12, 12)]
+            best = [min(best + octaves, key=drift)]
+            if not drift(best[0]):
+                break
+        return best[0]
+
     def _astray(self, pitches: IntArray) -> IntArray:
         """The semitones by which each pitch lies outside the corpus's range."""
         lowest, highest = np.flatnonzero(self.pitch_counts)[[0, -1]]
-        return np.maximum(np.maximum(lowest - pitches, pitches - highest), 0, dtype=np.int64)
-
-    def _drift(self, pitches: IntArray) -> int:
-        return max(int(np.ptp(pitches)) - self.widest, 0) + int(self._astray(pitches).max())
+        return np.asarray(np.abs(pitches - pitches.clip(lowest, highest)), np.int64)
 
     @cached_property
     def _parser(self) -> Parser:
