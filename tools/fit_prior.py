@@ -22,7 +22,7 @@ from cantilena.starters import collection_files
 from cantilena.storage import pack
 
 COLLECTIONS = "airdsAirs", "oneills1850", "ryansMammoth", "miscFolk"
-CORPORA, EPOCHS, RATE = 250, 3, 0.004
+CORPORA, EPOCHS, RATE, DECAY = 120, 2, 0.004, 0.12
 rng = np.random.default_rng(0)
 
 
@@ -100,7 +100,7 @@ def fit(collections: list[list[Melody]]) -> dict[str, Gate]:
     for name, drawn in lessons.items():
         widest = max(one.choices.offsets.shape[1] for one in drawn)
         lesson = Lesson.joined([padded(one, widest) for one in drawn])
-        gates[name] = Gate.untrained(lesson.choices, rng).fitted(*lesson, EPOCHS, RATE, rng)
+        gates[name] = Gate.untrained(lesson.choices, rng).fitted(*lesson, EPOCHS, RATE, rng, DECAY)
         print(f"{name}: fitted on {len(lesson.chosen):,} choices")
     return gates
 

@@ -13,7 +13,7 @@ import numpy as np
 from cantilena.arrays import Float32Array, IntArray
 from cantilena.progress import Progress, silent
 
-_HIDDEN = 48, 24
+_HIDDEN = 32, 16
 _BATCH = 128
 # BLAS leaves a product this small on one thread, where more threads would only spin.
 _ROWS_PER_PRODUCT = 64
@@ -88,9 +88,10 @@ class Gate:
         epochs: int,
         rate: float,
         rng: np.random.Generator,
+        decay: float = 0.0,
         progress: Progress = silent,
     ) -> Self:
-        """Descend from these weights by Adam, at a rate that falls to nothing."""
+        """Descend from these weights by Adam with weight decay, at a rate that falls to nothing."""
         weights = _flat(self)
         gate = self._viewing(weights)
         mean, square = np.zeros_like(weights), np.zeros_like(weights)
@@ -101,7 +102,8 @@ class Gate:
             slope = _flat(gate.gradient(Choices(*(part[batch] for part in choices)), chosen[batch]))
             mean += 0.1 * (slope - mean)
             square += max(0.01, 1 / (step + 1)) * (slope * slope + 1e-12 - square)
-            weights -= rate * (1 - step / len(starts)) * mean / (np.sqrt(square) + 1e-4)
+            pull = mean / (np.sqrt(square) + 1e-4) + decay * weights
+            weights -= rate * (1 - step / len(starts)) * pull
             progress(step / len(starts))
         return gate
 

@@ -72,9 +72,10 @@ class Events:
 
     def following(self) -> Self:
         """The note after each, waiting for `timed` and `pitched`."""
+        held = {when: when(self) for when in {one.when for one in MEMORIES.values()} if when}
         return self.having(
             **{
-                name: self[what] if when is None else np.where(when(self), self[what], self[name])
+                name: self[what] if when is None else np.where(held[when], self[what], self[name])
                 for name, (what, when) in MEMORIES.items()
             },
             index=self["index"] + 1,
@@ -141,6 +142,9 @@ MEMORIES = {
     "first_pitch": Memory("pitch", is_first),
     "bar_pitch": Memory("pitch", opens_bar),
     "beat_pitch": Memory("pitch", on_beat),
+    "beat_pitch_2": Memory("beat_pitch", on_beat),
+    **{f"beat_pitch_{n}": Memory(f"beat_pitch_{n - 1}", on_beat) for n in range(3, 8)},
+    "first_onset": Memory("onset", is_first),
     "phrase_pitch": Memory("pitch", opens_phrase),
     "phrase_onset": Memory("onset", opens_phrase),
 }

@@ -20,6 +20,11 @@ def _own(reads: Reads, value: Rule, defined: Rule | None = None) -> Viewpoint:
     return Viewpoint("", "", reads, value, defined)
 
 
+def _outline(beats: int) -> Viewpoint:
+    earlier = f"beat_pitch_{beats}"
+    return _own("context", lambda n: n["beat_pitch"] - n[earlier])
+
+
 def edge(notes: Events) -> Column:
     """When the note before ended: all that is known of a note's time before its rhythm is."""
     return np.asarray(notes["onset"] - notes["rest"])
@@ -44,6 +49,11 @@ ATTRIBUTES = {
     "two_bars": _own("rhythm", lambda n: n["onset"] % (2 * n["bar"])),
     "four_bars": _own("rhythm", lambda n: n["onset"] % (4 * n["bar"])),
     "phrase": VIEWPOINTS["position-in-phrase"],
+    "offbeat": _own("rhythm", lambda n: n["onset"] % QUARTER),
+    "elapsed": _own("rhythm", lambda n: (n["onset"] - n["first_onset"]) * (n["index"] > 0)),
+    # The outline of the notes on the last beats, which variants of a tune tend to share.
+    **{f"outline_{letter}": _outline(beats) for beats, letter in enumerate("abcdef", 2)},
+    "beat_height": _own("context", lambda n: n["beat_pitch"] - n["first_pitch"]),
     "mode": _own("context", lambda n: n["mode"]),
     "edge": _own("context", lambda n: edge(n) % n["bar"] + (n["bar"] << 32)),
     "edge_in_beat": _own("context", lambda n: edge(n) % QUARTER),

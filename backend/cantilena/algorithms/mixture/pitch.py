@@ -9,6 +9,11 @@ from cantilena.melody import MODES, PITCHES, QUARTER
 from cantilena.models.ppm import Opinions
 from cantilena.representation.events import Column, Events
 
+
+def _outline(letters: str) -> str:
+    return " ".join(f"outline_{letter}0" for letter in letters)
+
+
 _SCOUTS = [
     long_term("interval"),
     long_term("pitch"),
@@ -28,6 +33,9 @@ _EXPERTS = [
     long_term("step", "step1 strength0 step2 rhythm0 step3 step4"),
     long_term("step", "four_bars0 step1 step2"),
     long_term("leap", "strength0 leap1 degree1 rhythm0"),
+    long_term("leap", f"offbeat0 {_outline('abcdef')} beat_height0"),
+    long_term("height", f"elapsed0 beat_height0 {_outline('abc')}"),
+    short_term("leap", f"offbeat0 {_outline('abcd')}"),
     short_term("class"),
     short_term("pitch", each="pitch", notes=8),
     short_term("step", each="step", notes=5),
@@ -129,4 +137,4 @@ def _last_interval(page: Page) -> Column:
     return np.asarray(page.before("interval").clip(-18, 18) * (page.notes["index"] > 1))
 
 
-PITCH = PitchQuestion("pitch", _SCOUTS, _EXPERTS, _ECHOES, candidates=14)
+PITCH = PitchQuestion("pitch", _SCOUTS, _EXPERTS, _ECHOES, candidates=16)

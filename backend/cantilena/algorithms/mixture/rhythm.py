@@ -99,4 +99,4 @@ def _last_length(page: Page) -> Column:
     return np.asarray(np.log(last / QUARTER).clip(-3, 3))
 
 
-RHYTHM = RhythmQuestion("rhythm", _SCOUTS, _EXPERTS, _ECHOES, candidates=10)
+RHYTHM = RhythmQuestion("rhythm", _SCOUTS, _EXPERTS, _ECHOES, candidates=8)

@@ -20,8 +20,8 @@ PRIOR = files(__package__) / "prior.zip"
 _PARTS = range(8, 33)
 _NOTES_IN_A_PART = 1500
 _SMALL_CORPUS = 3000
-_EPOCHS = {"pitch": 2, "rhythm": 2}
-_RATE, _RATE_FROM_NOTHING = 0.002, 0.015
+_EPOCHS = {"pitch": 2, "rhythm": 1}
+_RATE, _RATE_FROM_NOTHING = 0.003, 0.015
 
 
 class Lesson(NamedTuple):
@@ -49,7 +49,7 @@ def teach(
         gate = _prior()[name] if prior else Gate.untrained(lesson.choices, rng)
         rate = _RATE if prior else _RATE_FROM_NOTHING
         step = portion(progress, 0.5 + number / 4, 0.75 + number / 4)
-        gates[name] = gate.fitted(*lesson, _EPOCHS[name], rate, rng, step)
+        gates[name] = gate.fitted(*lesson, _EPOCHS[name], rate, rng, progress=step)
     return gates
 
 
