@@ -8,8 +8,9 @@ from benchmarks.harness import SIZES, Row, isolated, large_corpus, seconds
 from cantilena.style import train
 
 FOUR = ["pitch", "duration", "contour", "interval-in-piece"]
+"""The folk files state no key or metre, which leaves two of the default attributes idle."""
 RECIPES = {
-    "default attributes": {},
+    "defaults": {},
     "four attributes that all vary": {"attributes": FOUR},
 }
 

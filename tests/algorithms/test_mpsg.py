@@ -111,6 +111,13 @@ def test_stating_a_key_or_metre_is_no_cue_to_recognition():
     assert np.array_equal(*silent.bits([unknown, replace(unknown, key=Key(3), metre=Metre(3, 4))]))
 
 
+def test_an_estimated_mode_is_not_learned_from():
+    guessed = [replace(one, key=Key(0, "minor"), estimated=frozenset({"mode"})) for one in TUNES]
+    unknown = wandering_tunes(2, seed=1)
+    bits = [pitch_bits(train(corpus, "mpsg").model, unknown) for corpus in (guessed, TUNES)]
+    assert bits[0] == bits[1]
+
+
 @pytest.mark.parametrize(
     ("parameters", "message"),
     [

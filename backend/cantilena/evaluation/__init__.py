@@ -1,4 +1,11 @@
-"""Measuring recipes and styles on melodies that they have not seen."""
+"""Measuring recipes and styles on melodies that they have not seen.
+
+- `folds` divides a corpus, and `parallel` runs the folds on every core.
+- `recognition`, `sweeping` and `prediction` cross-validate a recipe.
+- `generation` judges a style's melodies by `counting` and `comparison`, `copying`, and the machine
+  `listener` with its `features`.
+- `drawing` shows a model's graph, and `reproduction` runs both papers' experiments.
+"""
 
 from cantilena.evaluation.comparison import DistributionTest, compare_distributions
 from cantilena.evaluation.copying import Copying, measure_copying

@@ -82,7 +82,7 @@ def figure_1():
     # The figure has no edge into ⟨e, y1y1, e⟩ but the expansive one, so A7 was not given it.
     in_n = np.isin(TABLE_6, ["x1,e,e", "x3,e,e", "x1x2,e,e", "x2,y1,z1", "e,y2y1,z2"])
     edges = connect_nodes(states, direct, in_n)
-    return SuffixGraph(LAYOUT, states, np.ones((len(states), 1), np.float32), *edges)
+    return SuffixGraph(LAYOUT, states, np.ones(len(states)), np.ones((len(states), 1)), *edges)
 
 
 def test_connecting_gives_the_edges_of_table_6(figure_1):

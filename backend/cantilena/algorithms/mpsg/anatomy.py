@@ -34,12 +34,14 @@ def _figures(graph: SuffixGraph, seen: list[Attribute]) -> dict[str, int]:
 
 
 def _node(graph: SuffixGraph, target: Attribute, seen: list[Attribute], index: int) -> Node:
+    """One node, with the edges to the commonest states first."""
+
     def spelled(node: int) -> list[list[str]]:
         strings = zip(seen, graph.layout.strings(graph.states[node]), strict=True)
         return [[attribute.label(symbol) for symbol in string] for attribute, string in strings]
 
-    edges = []
-    for edge in range(*graph.edge_starts[index : index + 2]):
+    edges, outgoing = [], range(*graph.edge_starts[index : index + 2])
+    for edge in sorted(outgoing, key=lambda edge: -graph.counts[graph.targets[edge]]):
         reached = int(graph.targets[edge])
         name, string = [(a.name, s) for a, s in zip(seen, spelled(reached), strict=True) if s][-1]
         label = f"{name} {string[0]}, {len(string)}"

@@ -12,6 +12,7 @@ from cantilena.algorithms.contract import Frame, Model, Prediction, Walk
 from cantilena.algorithms.mpsg.anatomy import describe
 from cantilena.algorithms.mpsg.attributes import Attribute, windows_of
 from cantilena.algorithms.mpsg.generator import Generator, generate
+from cantilena.algorithms.mpsg.headings import Headings
 from cantilena.algorithms.mpsg.parameters import MpsgParameters
 from cantilena.algorithms.mpsg.views import View, ViewedGraph, weigh_candidates
 from cantilena.arrays import FloatArray, IntArray
@@ -38,36 +39,29 @@ class Mpsg(Model):
     ending: ViewedGraph
     rhythm_counts: IntArray
     pitch_counts: IntArray
-    reads_key: bool
-    reads_metre: bool
-    """Whether most of the corpus stated a key, and a metre. If not, the model never reads one."""
+    headings: Headings
 
     @classmethod
     def fit(
         cls, melodies: Sequence[Melody], parameters: MpsgParameters, progress: Progress
     ) -> Self:
         """Learn every graph."""
-        reads_key, reads_metre = (
-            2 * sum(bool(getattr(one, name)) and name not in one.estimated for one in melodies)
-            > len(melodies)
-            for name in ("key", "metre")
-        )
+        headings = Headings.of(melodies)
         table = NoteTable.of(melodies)
         rhythms = Rhythms.of(table)
-        notes = _as_read(Events.of(melodies), reads_key, reads_metre)
+        notes = headings.read(Events.of(melodies))
         attributes = tuple(Attribute.of(name, notes) for name in parameters.attributes)
         windows = windows_of(attributes, parameters.reach, notes)
         alphabets = [attribute.other + 1 for attribute in attributes]
         thresholds = parameters.thresholds(alphabets)
         views = [View.of(index, attributes, parameters) for index in range(len(attributes))]
         views.append(View.of_last_note(len(attributes)))
-        targets = [*windows[:, 0], _is_last(notes)]
+        targets, sizes = [*windows[:, 0], _is_last(notes)], [*alphabets, 2]
         graphs = []
-        for done, (view, target, size) in enumerate(
-            zip(views, targets, [*alphabets, 2], strict=True)
-        ):
+        for done, view in enumerate(views):
             step = portion(progress, done / len(views), (done + 1) / len(views))
-            graph = learn(view.layout, view.contexts(windows), target, size, thresholds, step)
+            contexts = view.contexts(windows)
+            graph = learn(view.layout, contexts, targets[done], sizes[done], thresholds, step)
             graphs.append(ViewedGraph(view, graph))
         return cls(
             rhythms,
@@ -77,8 +71,7 @@ class Mpsg(Model):
             graphs[-1],
             np.bincount(rhythms.encode(table)),
             np.bincount(table.pitches, minlength=PITCHES),
-            reads_key,
-            reads_metre,
+            headings,
         )
 
     def bits(self, melodies: Sequence[Melody]) -> list[FloatArray]:
@@ -100,22 +93,20 @@ class Mpsg(Model):
         """The distributions at each note, given that there is one."""
         if not melodies:
             return []
-        durations = np.unique(self.rhythms.durations)
         order = np.argsort(self._choices.durations, kind="stable")
-        firsts = np.unique(self._choices.durations[order], return_index=True)[1]
+        durations, firsts = np.unique(self._choices.durations[order], return_index=True)
         pitch, duration = [], []
         for _, notes, windows in self._batches([melody.stated() for melody in melodies]):
             pitch.append(self.pitch_chances(notes, windows))
-            duration.append(
-                np.add.reduceat(self.rhythm_chances(notes, windows)[:, order], firsts, 1)
-            )
+            rhythm = self.rhythm_chances(notes, windows)
+            duration.append(np.add.reduceat(rhythm[:, order], firsts, axis=1))
         pairs = zip(_by_melody(pitch, melodies), _by_melody(duration, melodies), strict=True)
-        return [Prediction(one, durations, other) for one, other in pairs]
+        return [Prediction(one, durations[:-1], other) for one, other in pairs]
 
     def walk(self, frame: Frame, walkers: int) -> Walk:
         """The sequence generator, a draw at a time."""
         opening = Events.opening(frame.key, frame.metre, frame.start, walkers)
-        return Generator(self, _as_read(opening, self.reads_key, self.reads_metre))
+        return Generator(self, self.headings.read(opening))
 
     def sample(self, frame: Frame, rng: np.random.Generator) -> Melody:
         """Seventy notes from the paper's sequence generator."""
@@ -149,7 +140,7 @@ class Mpsg(Model):
         return [turn for turn in turns if turn[1].link.reads == reads]
 
     def _batches(self, melodies: Sequence[Melody]) -> Iterator[tuple[slice, Events, Symbols]]:
-        notes = _as_read(Events.of(melodies), self.reads_key, self.reads_metre)
+        notes = self.headings.read(Events.of(melodies))
         notes = notes.having(last=_is_last(notes))
         windows = windows_of(self.attributes, self.parameters.reach, notes)
         size = max(1, _CANDIDATES_AT_ONCE // max(PITCHES, len(self.rhythms)))
@@ -170,16 +161,9 @@ class Mpsg(Model):
 
     @cached_property
     def _pitch_prior(self) -> FloatArray:
-        """The count of each pitch, and a little for any pitch, halving by the semitone from one."""
+        """The count of each pitch, plus a little for the unseen, and most for the nearest."""
         distances = np.abs(_PITCHES[:, None] - np.flatnonzero(self.pitch_counts)).min(axis=1)
         return np.asarray(self.pitch_counts + 0.5**distances + 1e-4)
-
-
-def _as_read(notes: Events, key: bool, metre: bool) -> Events:
-    """The notes, without the key or the metre unless it is read."""
-    blank = {} if key else {"fifths": 0, "mode": -1, "tonic": -1}
-    blank |= {} if metre else {"bar": 0, "beat": 0}
-    return notes.having(**{name: np.full(len(notes), value) for name, value in blank.items()})
 
 
 def _is_last(notes: Events) -> Symbols:

@@ -49,8 +49,8 @@ class MpsgParameters(Document):
     """A state with a lower probability is never a node. If null, it follows from ε and q."""
     evidence: Annotated[float, Field(ge=0, le=1e6)] | None = 0
     """The bits of evidence that a longer state needs in order to stay. If null, none."""
-    shrinkage: Annotated[float, Field(ge=0, le=1e6)] = 48
-    """How many observations a node's distribution borrows from its parents'."""
+    shrinkage: Annotated[float, Field(ge=0, le=1e6)] = 10
+    """The observations that a node borrows from its parents, for each symbol that it has met."""
 
     @model_validator(mode="before")
     @classmethod

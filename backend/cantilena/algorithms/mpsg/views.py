@@ -33,13 +33,9 @@ class View:
         seen = [at for at in range(len(attributes)) if at == target or parameters.cross_memory]
         if parameters.own_first:
             seen.sort(key=lambda at: at != target)
-        return cls(
-            tuple(seen),
-            tuple(int(parameters.independent or turns[at] >= turns[target]) for at in seen),
-            Layout(
-                tuple(parameters.memory if at == target else parameters.cross_memory for at in seen)
-            ),
-        )
+        newest = (int(parameters.independent or turns[at] >= turns[target]) for at in seen)
+        memory = (parameters.memory if at == target else parameters.cross_memory for at in seen)
+        return cls(tuple(seen), tuple(newest), Layout(tuple(memory)))
 
     @classmethod
     def of_last_note(cls, count: int) -> Self:

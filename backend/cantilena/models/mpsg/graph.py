@@ -18,6 +18,8 @@ class SuffixGraph:
     layout: Layout
     states: Symbols
     """The state of each node."""
+    counts: Int32Array
+    """How often it occurred in training."""
     gamma: Float32Array
     """Nodes by the target's symbols: the probability that each comes next."""
     sources: Int32Array

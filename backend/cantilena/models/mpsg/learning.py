@@ -29,7 +29,7 @@ class Thresholds:
     evidence: float | None = None
     """Distributions are also the same unless this many bits of evidence say that they differ."""
     shrinkage: float = 0
-    """How many observations a node borrows from its parents."""
+    """The observations that a node borrows from its parents, for each symbol that it has met."""
 
     @classmethod
     def of_paper(cls, epsilon: float, states: int, memory: int, alphabets: Sequence[int]) -> Self:
@@ -46,9 +46,7 @@ class Thresholds:
         """The test by which A1 trims."""
         evidence = -inf if self.evidence is None else self.evidence * log(2)
         least = (1 + self.tolerance) * self.floor
-        return Sameness(
-            float(least), 1 + 3.0 * self.tolerance, evidence, float(max(1, self.shrinkage))
-        )
+        return Sameness(float(least), 1 + 3.0 * self.tolerance, evidence)
 
 
 def learn(
@@ -70,4 +68,4 @@ def learn(
     gamma = next_symbol_probabilities(
         sample, nodes, alphabet, thresholds.floor, thresholds.shrinkage, portion(progress, 0.9, 1)
     )
-    return SuffixGraph(layout, states, gamma, *edges)
+    return SuffixGraph(layout, states, sample.followers.totals[nodes], gamma, *edges)

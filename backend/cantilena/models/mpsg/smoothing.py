@@ -22,8 +22,9 @@ def next_symbol_probabilities(
 ) -> Float32Array:
     """Nodes by symbols: γ(a) = P(a|s)·(1 - |A|·γmin) + γmin, where `floor` is γmin.
 
-    In the paper P(a|s) is the relative frequency. Here `shrinkage` more observations are added,
-    spread as the mean of the estimates of the state's direct and indirect parents.
+    In the paper P(a|s) is the relative frequency. Here `shrinkage` more observations are added for
+    each different symbol that followed s, as Witten and Bell add one. They are spread as the mean
+    of the estimates of its direct and indirect parents.
     """
     parents = sample.parents if shrinkage else np.empty((len(sample.parents), 0), np.int32)
     needed = sample.with_ancestors(nodes, parents)
@@ -56,7 +57,7 @@ def _estimate(
     alphabet = estimates.shape[1]
     for state in states:
         row, lenders = row_of[state], 0
-        weight = 1 / (totals[state] + shrinkage)
+        weight = 1 / (totals[state] + shrinkage * (starts[state + 1] - starts[state]))
         for attribute in range(parents.shape[1]):
             parent = parents[state, attribute]
             if parent >= 0:

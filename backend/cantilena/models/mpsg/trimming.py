@@ -17,6 +17,8 @@ from cantilena.models.mpsg.states import BLANK, Symbols
 from cantilena.progress import Progress
 
 _BATCH = 50_000
+_CONCENTRATION = 32.0
+"""How near a state's own distribution is expected to be to its parent's, in observations."""
 
 
 class Sameness(NamedTuple):
@@ -28,8 +30,6 @@ class Sameness(NamedTuple):
     """1 + 3ε₂."""
     evidence: float
     """The natural log of the Bayes factor that a difference must pass; -inf for the paper."""
-    concentration: float
-    """How near that test expects a state's distribution to be to its parent's, in observations."""
 
 
 class _Tree(NamedTuple):
@@ -137,15 +137,14 @@ def _stands_for(followers: Followers, short: int, long: int, sameness: Sameness)
     starts, symbols, counts, totals = followers
     if totals[short] == totals[long]:
         return True
-    weight = sameness.concentration
-    evidence = lgamma(weight) - lgamma(weight + totals[long])
+    evidence = lgamma(_CONCENTRATION) - lgamma(_CONCENTRATION + totals[long])
     within_ratio, cursor = True, starts[long]
     for entry in range(starts[short], starts[short + 1]):
         expected, count = counts[entry] / totals[short], 0
         if cursor < starts[long + 1] and symbols[cursor] == symbols[entry]:
             count, cursor = counts[cursor], cursor + 1
-            evidence += lgamma(weight * expected + count) - lgamma(weight * expected)
-            evidence -= count * log(expected)
+            prior = _CONCENTRATION * expected
+            evidence += lgamma(prior + count) - lgamma(prior) - count * log(expected)
         if expected >= sameness.least_probability:
             within_ratio &= expected <= sameness.ratio * count / totals[long]
     # One observation gives a factor of exactly 1, which rounding must not tip either way.
