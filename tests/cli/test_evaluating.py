@@ -63,6 +63,8 @@ def test_a_sweep_says_what_chose_its_parameter(evaluate):
     assert evaluate(f"{line} --json")["cells"][0]["cell"]["values"] == [2, 3]
     assert "inside each fold" in evaluate(line)
     assert "optimistic" in evaluate(f"{line} --no-nested")
+    cells = evaluate("sweep styles --paper-values --folds 2 --json")["cells"]
+    assert [cell["chosen_on"] for cell in cells] == ["nothing"] * 12
 
 
 def test_prediction_generation_and_anatomy(evaluate, tmp_path):

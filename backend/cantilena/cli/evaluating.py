@@ -82,6 +82,9 @@ def sweep(
         list[str] | None,
         typer.Option(metavar="NAME=A,B,...", help="Values to try.", show_default="some of k and a"),
     ] = None,
+    paper_values: Annotated[
+        bool, typer.Option("--paper-values", help="Use the paper's k and a, and try no others.")
+    ] = False,
     settings: Settings = None,
     nested: Annotated[
         bool, typer.Option(help="Choose each value inside the training folds.")
@@ -97,13 +100,14 @@ def sweep(
     """Cross-validate recognition for each algorithm, notation and value of a parameter."""
     from cantilena import evaluation
 
-    values = {}
+    values: dict[str, list[str]] = {}
     for text in vary or []:
         name, equals, listed = text.partition("=")
         if not equals:
             raise InputError(f"--vary: {text!r} should be NAME=A,B,..., such as k=3,4,5")
         values[name.strip()] = listed.split(",")
-    cells = evaluation.sweep_cells(algorithms, notations, values, read_settings(settings))
+    fixed = read_settings(settings)
+    cells = evaluation.sweep_cells(algorithms, notations, values, fixed, not paper_values)
     styles = _read_styles(paths, part, passages, pitch_only)
     with progress_bar("Sweeping") as progress:
         result = evaluation.sweep(

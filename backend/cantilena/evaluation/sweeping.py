@@ -70,19 +70,21 @@ def sweep_cells(
     notations: Sequence[str] | None = None,
     values: Mapping[str, Sequence[object]] | None = None,
     settings: Mapping[str, Any] | None = None,
+    vary_k_and_a: bool = True,
 ) -> list[SweepCell]:
     """Each algorithm in each notation, if it reads one; by default, the paper's twelve cells.
 
     A cell varies the first parameter of `values` that its algorithm has, or else `k` or `a`.
+    Without `vary_k_and_a` those keep their defaults, which are the paper's for each notation.
     """
     algorithms, notations = algorithms or SWEPT_ALGORITHMS, notations or SWEPT_NOTATIONS
     values, settings = values or {}, settings or {}
     defaults = {algorithm: Recipe.of(algorithm).parameters for algorithm in algorithms}
     if unknown := sorted({*values, *settings}.difference(*defaults.values())):
         raise InputError(f"{unknown[0]}: not a parameter of {', '.join(algorithms)}")
+    grid = {**SWEPT_VALUES, **values} if vary_k_and_a else values
     cells = []
     for algorithm, known in defaults.items():
-        grid = {**SWEPT_VALUES, **values}
         varied = (name for name in (*values, *grid) if name in known and name not in settings)
         parameter = next(varied, None)
         for notation in notations if "notation" in known else [None]:
