@@ -26,6 +26,8 @@ def test_gabc_heading_and_dots():
     melody = read("a.gabc", "name: Amen (II);\nmode: 1;\n%%\n(c4) A(ef.)men(fed..) (::)")
     assert (melody.title, melody.key, melody.metre) == ("Amen (II)", Key(0, "dorian"), None)
     assert durations(melody) == [0.5, 1, 0.5, 1, 1]
+    twice = "style: 1;\n%%\nname: B (fade);\n%%\n(c4) A(f)\n%% a comment (g)\nmen(h)"
+    assert (read("a.gabc", twice).title, pitches(read("a.gabc", twice))) == ("B (fade)", [65, 69])
     assert "clef" in refusal("a.gabc", "A(f)men(g)")
 
 

@@ -119,7 +119,7 @@ def test_a_total_past_its_limit_refuses_the_whole_reading(limit, name, amount):
         read_files([(f"{number}.zip", zipped({"a.mid": SCALE, "b.mid": SCALE})) for number in "12"])
 
 
-@pytest.mark.parametrize("name", ["file_bytes", "score_bytes", "score_notes", "xml_tags"])
+@pytest.mark.parametrize("name", ["file_bytes", "xml_bytes", "score_notes", "xml_tags"])
 def test_a_file_past_its_limit_is_refused_alone(limit, name):
     limit(**{name: 100})
     result = read_files(

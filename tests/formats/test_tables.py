@@ -47,6 +47,7 @@ def test_rounded_triplets_are_exact():
         ("a,2,1,128", "line 5: the pitch '128'"),
         ("a,2,0,60", "line 5: the duration '0'"),
         ("a,nan,1,60", "line 5: the onset 'nan'"),
+        ('a,"1,200",1,60', "line 5: the onset '1,200'"),
         ("a,2,1", "line 5: the pitch ''"),
         ("a,2,1,5,60", "line 5 has more cells"),
     ],

@@ -23,8 +23,10 @@ class Limits:
     """Archives within archives."""
     file_bytes: int = 256 * MEGABYTE
     """One table, book of tunes or inner archive."""
-    score_bytes: int = 64 * MEGABYTE
-    """One piece, unpacked."""
+    score_bytes: int = 16 * MEGABYTE
+    """One piece in any format but MusicXML."""
+    xml_bytes: int = 64 * MEGABYTE
+    """One MusicXML score, unpacked."""
     score_notes: int = 500_000
     """The notes in all the parts of one piece."""
     parts: int = 1_000
@@ -70,6 +72,7 @@ _OF_WHAT = {
     "unpacked_bytes": "unpacked",
     "file_bytes": "for one file",
     "score_bytes": "for one piece",
+    "xml_bytes": "for one MusicXML score",
     "score_notes": "notes in one piece",
     "xml_tags": "XML elements and attributes",
     "nesting": "archives within one another",

@@ -23,11 +23,7 @@ class Reader:
 
 
 def _single(read: Callable[[bytes], Score]) -> Callable[[bytes, Progress], Sequence[Piece]]:
-    def pieces(data: bytes, progress: Progress) -> Sequence[Piece]:
-        limits.check("score_bytes", len(data))
-        return [partial(read, data)]
-
-    return pieces
+    return lambda data, progress: [partial(read, data)]
 
 
 READERS = {

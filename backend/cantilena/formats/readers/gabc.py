@@ -3,6 +3,7 @@
 import re
 
 from cantilena.errors import InputError
+from cantilena.formats import limits
 from cantilena.formats.readers.chant import Chant
 from cantilena.formats.score import Score
 from cantilena.formats.text import decode, label
@@ -26,11 +27,8 @@ _ACCIDENTALS = {"x": -1, "y": 0, "#": 1}
 
 def read(data: bytes) -> Score:
     """A dotted note is a quarter. A flat lasts to the end of its word or to a bar line."""
-    *headers, body = re.split(r"(?m)^[ \t]*%%[ \t]*$", decode(data))
-    header = {
-        name.lower(): value.strip().rstrip(";")
-        for name, value in reversed(_HEADER.findall("".join(headers)))
-    }
+    limits.check("score_bytes", len(data))
+    header, body = _split(decode(data))
     chant = Chant()
     lowest_step = None
     runs = _MUSIC.split(_NOT_MUSIC.sub("", body))
@@ -56,3 +54,13 @@ def read(data: bytes) -> Score:
                     for _ in re.findall("[vs]", sign["repeats"] or "v"):
                         chant.note(step)
     return chant.score(label(header.get("name", "")), header.get("mode", "").strip())
+
+
+def _split(text: str) -> tuple[dict[str, str], str]:
+    """The header's fields and the body. Some files have two headers, each closed by `%%`."""
+    blocks = re.split(r"(?m)^[ \t]*%%", text)
+    has_clef = (n for n, block in enumerate(blocks) if n and re.search(r"[cf]b?[1-5]\)", block))
+    body = next(has_clef, len(blocks) - 1)
+    fields = reversed(_HEADER.findall("".join(blocks[:body])))
+    header = {name.lower(): value.strip().rstrip(";") for name, value in fields}
+    return header, "%".join(blocks[body:])

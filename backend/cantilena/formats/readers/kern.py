@@ -39,7 +39,6 @@ _LYRICS = ("**text", "**silbe")
 
 def pieces(data: bytes, progress: Progress) -> Sequence[Piece]:
     """One piece, or several laid end to end."""
-    limits.check("score_bytes", len(data))
     text = decode(data)
     if "**kern" not in text:
         raise InputError("it has no **kern spine")
@@ -55,6 +54,7 @@ def pieces(data: bytes, progress: Progress) -> Sequence[Piece]:
 
 def read(text: str) -> Score:
     """Each spine is a part, with whatever it splits into."""
+    limits.check("score_bytes", len(text))
     title = _TITLE.search(text)
     reader = _Reader(Score(title=label(title[1]) if title else ""))
     for number, line in enumerate(text.split("\n"), 1):

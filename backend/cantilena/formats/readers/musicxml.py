@@ -62,15 +62,16 @@ def _unpack(data: bytes) -> bytes:
         members = dict(archives.members(archive))
         names = [name for name in members if name.lower().endswith((".xml", ".musicxml"))]
         if container := members.get("META-INF/container.xml"):
-            listed = re.findall(r'full-path="([^"]*)"', decode(container.read("score_bytes")))
+            listed = re.findall(r'full-path="([^"]*)"', decode(container.read("xml_bytes")))
             names = [*listed, *names]
         for name in names:
             if name in members and not name.startswith("META-INF/"):
-                return members[name].read("score_bytes")
+                return members[name].read("xml_bytes")
     raise InputError("the compressed MusicXML file has no score in it")
 
 
 def _document(data: bytes) -> Element:
+    limits.check("xml_bytes", len(data))
     text = decode(data).lstrip()
     if "<score-partwise" not in text and "<score-timewise" not in text:
         raise NotMusicError("it is not MusicXML: it has no <score-partwise> or <score-timewise>")

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,7 @@ _INVALID = -1
 _TRUE = ("1", "1.0", "true", "yes", "y", "x")
 _NOTE_NAME = re.compile(r"([a-g])([#♯]{0,2}|[b♭]{1,2})([0-9])")
 _FRACTION = re.compile(r"(?:([0-9]+) +)?([0-9]+) */ *([0-9]+)")
+_THOUSANDS = re.compile(r"^\s*[1-9][0-9]{0,2}[.,][0-9]{3}\b")
 _DIVISIONS = (3, 8, 6, 12, 16, 7, 24, 32, 9, 11, 13)
 
 
@@ -48,7 +50,10 @@ class Column:
 
 def note_pieces(columns: dict[str, Column], first_row: int) -> list[Piece]:
     """The melodies in the order of their first notes. `first_row` is the line number of row 0."""
-    onsets, durations = columns["onset"].parsed(_ticks), columns["duration"].parsed(_ticks)
+    times = (text for name in ("onset", "duration") for text in columns[name].texts)
+    has_commas = any("," in text and not _THOUSANDS.search(text) for text in times)
+    parse = partial(_ticks, other_mark="." if has_commas else ",")
+    onsets, durations = columns["onset"].parsed(parse), columns["duration"].parsed(parse)
     pitches = columns["pitch"].parsed(_pitch)
     fermatas = (
         columns["fermata"].among(*_TRUE) if "fermata" in columns else np.zeros(len(pitches), bool)
@@ -75,10 +80,10 @@ def _melodies(names: Column | None, rows: IntArray) -> IntArray:
     """A number for the melody of each row. A blank name carries on from the row above."""
     if names is None:
         return np.zeros_like(rows)
-    numbers: dict[str, int] = {}
-    named = names.parsed(lambda name: numbers.setdefault(name, len(numbers)) if name else _INVALID)[
-        rows
-    ]
+    numbers: dict[str, int] = {"": _INVALID}
+    named = names.parsed(
+        lambda name: numbers.setdefault(normalize("NFKC", label(name)), len(numbers))
+    )[rows]
     return named[np.maximum.accumulate(np.arange(len(rows)) * (named != _INVALID))]
 
 
@@ -117,14 +122,16 @@ class _Table:
             return f"{where} has more cells than the header; quote any decimal commas"
         wanted = {
             "pitch": "a MIDI pitch from 0 to 127 or a name such as C4",
-            "onset": f"a number of quarter notes from 0 to {MAX_QUARTERS:,}",
-            "duration": f"a number of quarter notes above 0 and up to {MAX_QUARTERS:,}",
+            "onset": f"a plain number of quarter notes from 0 to {MAX_QUARTERS}",
+            "duration": f"a plain number of quarter notes above 0 and up to {MAX_QUARTERS}",
         }
         return f"{where}: the {name} {text!r} is not {wanted[name]}"
 
 
-def _ticks(text: str) -> int:
+def _ticks(text: str, other_mark: str) -> int:
     """A decimal or a fraction. Rounded figures such as 0.33 mean the note value that they round."""
+    if other_mark in text and _THOUSANDS.search(text):
+        return _INVALID  # in a table whose decimals are 1.5, the cell 1,250 could be either
     if found := _FRACTION.fullmatch(text):
         quarters = int(found[1] or 0) + int(found[2]) / int(found[3])
     else:

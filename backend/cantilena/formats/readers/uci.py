@@ -36,6 +36,7 @@ def pieces(data: bytes, progress: Progress) -> Sequence[Piece]:
 
 def read(number: str, text: str) -> Score:
     """One chorale."""
+    limits.check("score_bytes", len(text))
     if text.count(")") <= text.count("("):
         raise InputError(f"chorale {number} is truncated")
     score, staff = Score(title=f"Chorale {number}"), Staff()
