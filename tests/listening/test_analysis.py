@@ -45,7 +45,7 @@ def test_listeners_who_are_65_percent_right_never_pass_the_model(listeners):
     ("low", "high", "words"),
     [
         (0.6, 0.8, "could tell"),
-        (0.2, 0.45, "took the model's melodies for the real ones"),
+        (0.2, 0.45, "took the model’s melodies for the real ones"),
         (0.4, 0.6, "could not tell"),
         (0.43, 0.67, "not enough evidence"),
     ],

@@ -1,7 +1,9 @@
 """Blind listening studies, with no I/O: their design, stimuli, balance and analysis.
 
-`draw_stimuli` makes pairs of real and generated melodies, `schedule` deals them to listeners,
-`analyse` turns their answers into a verdict, and `plan` says how many listeners that takes.
+`design` is what a study fixes beforehand, and `planner` how many listeners it needs.
+`stimuli` draws the melodies: it sets tunes aside (`holdout`), cuts them (`passages`), and has a
+model compose their `twins`, which `surface` matches and checks for leaks. `balance` deals trials.
+`analysis` scores the `answers`, and gives `intervals`, `verdicts` and a `methods` paragraph.
 """
 
 from cantilena.listening.analysis import Results, analyse

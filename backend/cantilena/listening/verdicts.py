@@ -26,19 +26,19 @@ def conclusion(anytime: Interval, bootstrap: Interval | None, design: Design) ->
     if verdict == "inconclusive":
         return f"There is not enough evidence to say whether listeners hear a difference: {span}."
     if verdict == "equivalent":
-        finding = "Listeners could not tell the model's melodies from the real ones"
+        finding = "Listeners could not tell the model’s melodies from the real ones"
         span += f", within {design.margin * 100:g} points of chance"
     elif anytime.low >= CHANCE:
         finding = (
-            "Listeners rated the real melodies above the model's"
+            "Listeners rated the real melodies above the model’s"
             if rating
-            else "Listeners could tell the model's melodies from the real ones"
+            else "Listeners could tell the model’s melodies from the real ones"
         )
     else:
         finding = (
-            "Listeners rated the model's melodies above the real ones"
+            "Listeners rated the model’s melodies above the real ones"
             if rating
-            else "Listeners heard a difference, but took the model's melodies for the real ones"
+            else "Listeners heard a difference, but took the model’s melodies for the real ones"
         )
     general = bootstrap is not None and verdict_of(bootstrap, design.margin) == verdict
     caveat = "" if general else " That holds for these melodies; others might give another result."

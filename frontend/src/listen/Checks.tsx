@@ -68,7 +68,7 @@ function SoundCheck({ again, onAnswer }: { again: boolean; onAnswer: (right: boo
         <Notice tone="warning">No sound? Turn the volume up and switch off silent mode.</Notice>
       )}
       {hearings.map((hearing) => (
-        <Disc name="Test sound" hearing={hearing} seconds={3} onClick={() => toggle(0)} />
+        <Disc name="test sound" hearing={hearing} seconds={3} onClick={() => toggle(0)} />
       ))}
       <ErrorNotice error={error} />
       <fieldset class="answers across" disabled={!hearings[0]?.heard}>

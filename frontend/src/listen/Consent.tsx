@@ -12,7 +12,7 @@ export function Consent(props: { study: Schema<"Invitation">; onAgree: () => Pro
   return (
     <>
       <Heading above="A listening study" title={study.name} />
-      <ul class="facts">
+      <ul class="about">
         <li>
           <ListMusic aria-hidden />
           {count(study.trials, "question")}

@@ -19,7 +19,6 @@ export function Disc({ name, hearing: { state, heard }, seconds, onClick }: Prop
       type="button"
       class={`disc ${state ?? (heard ? "heard" : "new")}`}
       style={{ "--seconds": `${seconds}s` }}
-      aria-label={`${verb} ${name.toLowerCase()}`}
       onClick={onClick}
     >
       <span class="disc-face">
@@ -29,7 +28,9 @@ export function Disc({ name, hearing: { state, heard }, seconds, onClick }: Prop
         </svg>
         <Icon aria-hidden />
       </span>
-      <strong>{name}</strong>
+      <strong>
+        {verb} {name}
+      </strong>
       <small aria-hidden>
         {heard && !state && <Check size={14} />}
         {state === "playing" ? "Playing" : state ? "Loading" : heard ? "Heard" : "Not heard yet"}

@@ -13,6 +13,8 @@ import { Heading } from "./Heading";
 import { Run } from "./run";
 import { Trial } from "./Trial";
 
+const SETTLED_CROWD = 30;
+
 export function Study({ code }: { code: string }) {
   const found = useLoad(() => Run.find(code), [code]);
   return (
@@ -35,7 +37,11 @@ export function Study({ code }: { code: string }) {
 
 function Steps({ run }: { run: Run }) {
   const [leaving, setLeaving] = useState<"asked" | "done">();
-  const current = useLoad(() => run.step(), []);
+  const current = useLoad(() => run.step(), [], {
+    // The first to finish have no crowd yet, so theirs fills in as they watch.
+    pollWhile: (step) => step.name === "debrief" && step.debrief.crowd_listeners < SETTLED_CROWD,
+    pollMs: 10_000,
+  });
   const next = current.reload;
 
   if (leaving && !run.joined) {

@@ -40,7 +40,8 @@ export function Trial({ study, trial, onAnswer }: Props) {
   const [chosen, setChosen] = useState<number>();
   const shownAt = useMemo(() => performance.now(), []);
   const two = melodies.length > 1;
-  const ready = hearings.every((one) => (study.require_full_playback ? one.heard : one.plays));
+  const unheard = hearings.map((one) => !(study.require_full_playback ? one.heard : one.plays));
+  const ready = !unheard.includes(true);
 
   function answer(choice: number) {
     if (chosen !== undefined) return;
@@ -55,7 +56,12 @@ export function Trial({ study, trial, onAnswer }: Props) {
     return last ? ((last.onset + last.duration) * 60) / trial.tempo_bpm : 0;
   }
 
-  const wait = `Listen to ${two ? "both" : "it"}${study.require_full_playback ? " to the end" : ""}`;
+  const left = unheard.every(Boolean)
+    ? two
+      ? "both"
+      : "it"
+    : `melody ${unheard.indexOf(true) + 1}`;
+  const wait = `Listen to ${left}${study.require_full_playback ? " to the end" : ""}`;
   return (
     <>
       <Progress label="Questions answered" value={(trial.number - 1) / study.trials} />
@@ -65,7 +71,7 @@ export function Trial({ study, trial, onAnswer }: Props) {
       <div class="answers across">
         {hearings.map((hearing, index) => (
           <Disc
-            name={two ? `Melody ${index + 1}` : "The melody"}
+            name={two ? `melody ${index + 1}` : "the melody"}
             hearing={hearing}
             seconds={seconds(index)}
             onClick={() => toggle(index)}

@@ -19,6 +19,11 @@ interface Memory {
 
 const query = new URLSearchParams(location.search);
 
+/** The body of a reply, or an error unless its status is one that leaves nothing to do. */
+function settle<T>(reply: { data?: T; response: Response }, harmless: number[] = []) {
+  return harmless.includes(reply.response.status) ? undefined : ok(Promise.resolve(reply));
+}
+
 /** One listener's way through a study. The server decides which trial comes next. */
 export class Run {
   readonly participant = query.get("PROLIFIC_PID") || undefined;
@@ -52,7 +57,7 @@ export class Run {
     const asked = await api.GET("/api/listen/{code}/trial", this.request());
     if (asked.response.status === 401) return this.forget().step();
     if (asked.response.status === 409) return { name: "closed" };
-    const trial = await ok(Promise.resolve(asked));
+    const trial = await settle(asked);
     if (trial && !this.memory.checked && trial.number === 1) return { name: "checks" };
     if (trial) return { name: "trial", trial };
     const debrief = await ok(api.GET("/api/listen/{code}/debrief", this.request()));
@@ -80,8 +85,7 @@ export class Run {
   }
 
   async withdraw() {
-    const asked = await api.DELETE("/api/listen/{code}/run", this.request());
-    if (asked.response.status !== 401) await ok(Promise.resolve(asked));
+    await settle(await api.DELETE("/api/listen/{code}/run", this.request()), [401]);
     this.forget();
   }
 
@@ -93,13 +97,13 @@ export class Run {
   private async deliver() {
     const { unsent, ...rest } = this.memory;
     if (!unsent) return;
-    // A refusal means that the trial was answered in another tab, or that the run is over.
-    // Either way, asking for the next trial shows where things stand.
-    await api.PUT("/api/listen/{code}/trials/{trial_id}", {
+    const sent = await api.PUT("/api/listen/{code}/trials/{trial_id}", {
       ...this.request(),
       params: { path: { code: this.code, trial_id: unsent.id } },
       body: unsent.reply,
     });
+    // These mean that the trial was answered in another tab, or that the run is over.
+    await settle(sent, [401, 404, 409]);
     this.remember(rest);
   }
 

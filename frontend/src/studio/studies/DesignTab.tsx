@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { api, at, ok } from "@/api/client";
 import { Button } from "@/ui/Button";
 import { Dialog } from "@/ui/Dialog";
+import { Facts } from "@/ui/Facts";
 import { count, date, number } from "@/ui/format";
 import { Panel } from "@/ui/Panel";
 import { Planner } from "./Planner";
@@ -26,7 +27,7 @@ export function DesignTab({ study, reload }: { study: Study; reload: () => void 
           )
         }
       >
-        <Facts study={study} />
+        <DesignFacts study={study} />
       </Panel>
       <Planner {...study.design} />
       {changes && (
@@ -47,7 +48,7 @@ export function DesignTab({ study, reload }: { study: Study; reload: () => void 
   );
 }
 
-export function Facts({ study }: { study: Study }) {
+export function DesignFacts({ study }: { study: Study }) {
   const { design, preparation } = study;
   const excluded = Object.entries(EXCLUSIONS).filter(
     ([rule]) => design.exclusions[rule as keyof typeof EXCLUSIONS],
@@ -66,17 +67,12 @@ export function Facts({ study }: { study: Study }) {
     Playback: design.require_full_playback ? "To the end before answering" : "May be cut short",
     "Left out": excluded.map(([, title]) => title).join("\n") || "Nothing",
     Seed: design.seed,
-    "Completion link": design.completion_url ?? "None",
+    "Completion link": design.completion_url,
     Consent: design.consent,
   };
   return (
-    <dl class="study-facts">
-      {Object.entries(facts).map(([name, value]) => (
-        <>
-          <dt>{name}</dt>
-          <dd>{value}</dd>
-        </>
-      ))}
-    </dl>
+    <div class="study-design">
+      <Facts facts={facts} />
+    </div>
   );
 }

@@ -3,14 +3,16 @@ import { useLocation } from "preact-iso";
 import { api, ok, type Schema } from "@/api/client";
 import { Button, LinkButton } from "@/ui/Button";
 import { Empty } from "@/ui/Empty";
-import { Choice, Field } from "@/ui/Field";
+import { Choice } from "@/ui/Field";
+import { Select, TextInput } from "@/ui/inputs";
 import { Loaded } from "@/ui/Loaded";
 import { ErrorNotice } from "@/ui/Notice";
 import { Page } from "@/ui/Page";
 import { Panel } from "@/ui/Panel";
 import { useAction } from "@/ui/useAction";
-import { useLoad } from "@/ui/useLoad";
-import { NumberField } from "./NumberField";
+import { Checklist } from "../common/Checklist";
+import { byName, useCorpora, useModels } from "../common/lists";
+import { BoundedNumber } from "./BoundedNumber";
 import { Planner } from "./Planner";
 import { RulesFields } from "./RulesFields";
 import { defaultName } from "./StartStudyButton";
@@ -20,15 +22,6 @@ import "./studies.css";
 type Named = { id: string; name: string };
 type Draft = Partial<Schema<"NewStudy">>;
 
-async function choices() {
-  const all = { params: { query: { limit: 1000 } } };
-  const [models, corpora] = await Promise.all([
-    ok(api.GET("/api/models", all)),
-    ok(api.GET("/api/corpora", all)),
-  ]);
-  return { models: models.items.filter((model) => model.ready), corpora: corpora.items };
-}
-
 export function NewStudyPage() {
   return (
     <Page
@@ -36,10 +29,10 @@ export function NewStudyPage() {
       parent={STUDIES}
       lead="Real tunes are set aside, the model is trained again without them, and it composes a matching twin for each."
     >
-      <Loaded load={useLoad(choices, [])}>
-        {({ models: [first, ...rest], corpora }) =>
+      <Loaded load={useModels()}>
+        {([first, ...rest]) =>
           first ? (
-            <Form models={[first, ...rest]} corpora={corpora} />
+            <Form models={[first, ...rest]} />
           ) : (
             <Empty
               title="No model to test yet"
@@ -54,33 +47,36 @@ export function NewStudyPage() {
   );
 }
 
-function Form({ models, corpora }: { models: [Named, ...Named[]]; corpora: Named[] }) {
+function Form({ models }: { models: [Named, ...Named[]] }) {
   const { query, route } = useLocation();
   const [draft, setDraft] = useState<Draft>({ model_id: query.model, kind: "pair", trials: 10 });
   const change = (changes: Draft) => setDraft((before) => ({ ...before, ...changes }));
   const model = models.find(({ id }) => id === draft.model_id) ?? models[0];
   const create = useAction(async () => {
-    const body = { ...draft, model_id: model.id, name: draft.name || defaultName(model.name) };
+    const body = {
+      ...draft,
+      model_id: model.id,
+      name: draft.name?.trim() || defaultName(model.name),
+    };
     route(`/studies/${(await ok(api.POST("/api/studies", { body }))).id}`);
   });
   return (
     <div class="columns study-columns">
       <Panel>
         <form class="stack" onSubmit={create.onSubmit}>
-          <Field label="Model">
-            <select
-              value={model.id}
-              onChange={(event) => change({ model_id: event.currentTarget.value })}
-            >
-              {models.map(option)}
-            </select>
-          </Field>
-          <Field label="Name" hint="Listeners see it.">
-            <input
-              placeholder={defaultName(model.name)}
-              onInput={(event) => change({ name: event.currentTarget.value.trim() })}
-            />
-          </Field>
+          <Select
+            label="Model"
+            value={model.id}
+            options={byName(models)}
+            onChange={(model_id) => change({ model_id })}
+          />
+          <TextInput
+            label="Name"
+            hint="Listeners see it."
+            placeholder={defaultName(model.name)}
+            value={draft.name}
+            onChange={(name) => change({ name })}
+          />
           <fieldset>
             <legend>What listeners are asked</legend>
             {Object.entries(KINDS).map(([kind, [title, hint]]) => (
@@ -96,13 +92,13 @@ function Form({ models, corpora }: { models: [Named, ...Named[]]; corpora: Named
             ))}
           </fieldset>
           <div class="columns narrow">
-            <NumberField
+            <BoundedNumber
               label="Trials for each listener"
               value={draft.trials}
               range={[1, 100]}
               onChange={(trials) => change({ trials: trials ?? undefined })}
             />
-            <NumberField
+            <BoundedNumber
               label="Seconds a melody, about"
               value={15}
               range={[3, 120]}
@@ -114,7 +110,6 @@ function Form({ models, corpora }: { models: [Named, ...Named[]]; corpora: Named
             <div class="stack">
               <Sources
                 others={models.filter((other) => other !== model)}
-                corpora={corpora}
                 draft={draft}
                 onChange={change}
               />
@@ -134,54 +129,47 @@ function Form({ models, corpora }: { models: [Named, ...Named[]]; corpora: Named
   );
 }
 
-const option = ({ id, name }: Named) => <option value={id}>{name}</option>;
-
 interface SourcesProps {
   others: Named[];
-  corpora: Named[];
   draft: Draft;
   onChange: (changes: Draft) => void;
 }
 
 /** Where the melodies come from. */
-function Sources({ others, corpora, draft, onChange }: SourcesProps) {
-  const ranked = draft.other_model_ids ?? [];
-  const rank = (id: string) => (chosen: boolean) =>
-    onChange({ other_model_ids: chosen ? [...ranked, id] : ranked.filter((one) => one !== id) });
+function Sources({ others, draft, onChange }: SourcesProps) {
+  const corpora = byName(useCorpora().data ?? []);
   return (
     <>
       {others.length > 0 && (
-        <fieldset>
-          <legend>Rank it against other models</legend>
-          {others.map(({ id, name }) => (
-            <Choice checked={ranked.includes(id)} onChange={rank(id)}>
-              {name}
-            </Choice>
-          ))}
-        </fieldset>
+        <Checklist
+          label="Rank it against other models"
+          options={byName(others)}
+          chosen={draft.other_model_ids ?? []}
+          onChange={(other_model_ids) => onChange({ other_model_ids })}
+        />
       )}
-      <Field label="Real melodies">
-        <select onChange={(event) => onChange({ corpus_id: event.currentTarget.value || null })}>
-          <option value="">The model’s own corpus</option>
-          {corpora.map(option)}
-        </select>
-      </Field>
+      <Select
+        label="Real melodies"
+        value={draft.corpus_id ?? null}
+        options={[[null, "The model’s own corpus"], ...corpora]}
+        onChange={(corpus_id) => onChange({ corpus_id })}
+      />
       <div class="columns narrow">
-        <NumberField
+        <BoundedNumber
           label="Pairs to draw"
           placeholder="Automatic"
           value={draft.pairs}
           range={[1, 200]}
           onChange={(pairs) => onChange({ pairs })}
         />
-        <NumberField
+        <BoundedNumber
           label="Tempo"
           placeholder="Each tune’s"
           value={draft.tempo_bpm}
           range={[30, 400]}
           onChange={(tempo_bpm) => onChange({ tempo_bpm })}
         />
-        <NumberField
+        <BoundedNumber
           label="Seed"
           placeholder="Random"
           value={draft.seed}

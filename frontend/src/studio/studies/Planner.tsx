@@ -7,7 +7,7 @@ import { Loaded } from "@/ui/Loaded";
 import { Panel } from "@/ui/Panel";
 import { Stat, Stats } from "@/ui/Stats";
 import { useLoad } from "@/ui/useLoad";
-import { NumberField } from "./NumberField";
+import { BoundedNumber } from "./BoundedNumber";
 
 const AIMS = { distinguishable: "Finding a difference", equivalent: "Showing there is none" };
 
@@ -40,6 +40,7 @@ export function Planner(design: { trials?: number; margin?: number; delta?: numb
               label="The chance of the right verdict rises with the number of listeners"
               legend={Object.values(AIMS)}
               options={{
+                marginBottom: 40,
                 x: { label: "Listeners", zero: true },
                 y: { label: "Chance of that verdict", domain: [0, 1], tickFormat: "%", grid: true },
                 marks: [
@@ -54,14 +55,14 @@ export function Planner(design: { trials?: number; margin?: number; delta?: numb
         )}
       </Loaded>
       <div class="columns narrow">
-        <NumberField
+        <BoundedNumber
           label="Accuracy to detect (%)"
           percent
           value={assumed.accuracy}
           range={[51, 99]}
           onChange={(accuracy) => accuracy && setAssumed({ ...assumed, accuracy })}
         />
-        <NumberField
+        <BoundedNumber
           label="Chance of success (%)"
           percent
           value={assumed.power}

@@ -69,7 +69,7 @@ function Invitation({ study }: { study: Study }) {
       <div>
         {isLive(study) && (
           <p>
-            Scan, or go to <strong>{address}</strong> and type
+            Scan, or go to <strong>{address}</strong> and type this code
             <span class="projector-code">{study.code}</span>
           </p>
         )}

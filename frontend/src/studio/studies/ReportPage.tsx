@@ -6,14 +6,19 @@ import { date } from "@/ui/format";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
 import { Panel } from "@/ui/Panel";
-import { Facts } from "./DesignTab";
+import { Resource } from "../common/Resource";
+import { DesignFacts } from "./DesignTab";
 import { Findings } from "./Findings";
-import { type Study, useResults, useStudy } from "./study";
+import { STUDIES, type Study, useResults, useStudy } from "./study";
 import "./studies.css";
 
 export function ReportPage() {
   const study = useStudy(useRoute().params.id ?? "");
-  return <Loaded load={study}>{(data) => <Report study={data} />}</Loaded>;
+  return (
+    <Resource load={study} parent={STUDIES}>
+      {(data) => <Report study={data} />}
+    </Resource>
+  );
 }
 
 function Report({ study }: { study: Study }) {
@@ -47,7 +52,7 @@ function Report({ study }: { study: Study }) {
           }
         </Loaded>
         <Panel title="Design">
-          <Facts study={study} />
+          <DesignFacts study={study} />
         </Panel>
       </Page>
     </div>

@@ -1,6 +1,6 @@
 import type { Schema } from "@/api/client";
 import { Choice, Field } from "@/ui/Field";
-import { NumberField } from "./NumberField";
+import { BoundedNumber } from "./BoundedNumber";
 import { EXCLUSIONS } from "./study";
 
 export type Rules = Omit<Schema<"StudyChange">, "name">;
@@ -16,14 +16,14 @@ export function RulesFields({ rules, onChange }: Props) {
   return (
     <div class="stack">
       <div class="columns narrow">
-        <NumberField
+        <BoundedNumber
           label="Listeners planned"
-          placeholder="As planned"
+          placeholder="Automatic"
           value={rules.planned_listeners}
           range={[1, 100_000]}
           onChange={(planned_listeners) => onChange({ planned_listeners })}
         />
-        <NumberField
+        <BoundedNumber
           label="Margin (points)"
           hint="This near to 50% counts as guessing."
           percent
@@ -31,7 +31,7 @@ export function RulesFields({ rules, onChange }: Props) {
           range={[2, 25]}
           onChange={(margin) => onChange({ margin: margin ?? undefined })}
         />
-        <NumberField
+        <BoundedNumber
           label="Risk of error (%)"
           hint="5 gives 95% intervals."
           percent

@@ -1,6 +1,7 @@
 import { dot, ruleX, ruleY } from "@observablehq/plot";
 import type { Schema } from "@/api/client";
-import { Chart, series } from "@/ui/Chart";
+import { Chart } from "@/ui/Chart";
+import { series } from "@/ui/colours";
 import { count, number, percent, words } from "@/ui/format";
 import { Loaded } from "@/ui/Loaded";
 import { Notice } from "@/ui/Notice";
@@ -30,7 +31,13 @@ export function StimuliTab({ study, preparation }: Props) {
     },
     {
       title: "Twin",
-      cell: (pair) => <Stimulus pair={pair} origin="generated" words={pair.model} />,
+      cell: (pair) => (
+        <Stimulus
+          pair={pair}
+          origin="generated"
+          words={study.model_names.length > 1 ? pair.model : "Model"}
+        />
+      ),
     },
   ];
   if (fared.length) {

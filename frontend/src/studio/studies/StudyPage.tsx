@@ -1,12 +1,13 @@
 import { useLocation, useRoute } from "preact-iso";
 import { api, at, ok } from "@/api/client";
 import { count } from "@/ui/format";
-import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
 import { Panel } from "@/ui/Panel";
+import { Consequences } from "../common/Consequences";
 import { DeleteButton } from "../common/DeleteButton";
 import { JobProgress } from "../common/JobProgress";
 import { RenameButton } from "../common/RenameButton";
+import { Resource } from "../common/Resource";
 import { Tabs } from "../common/Tabs";
 import { StatusBadge } from "./badges";
 import { DesignTab } from "./DesignTab";
@@ -19,7 +20,11 @@ import "./studies.css";
 
 export function StudyPage() {
   const study = useStudy(useRoute().params.id ?? "");
-  return <Loaded load={study}>{(data) => <View study={data} reload={study.reload} />}</Loaded>;
+  return (
+    <Resource load={study} parent={STUDIES}>
+      {(data) => <View study={data} reload={study.reload} />}
+    </Resource>
+  );
 }
 
 function View({ study, reload }: { study: Study; reload: () => void }) {
@@ -42,9 +47,7 @@ function View({ study, reload }: { study: Study; reload: () => void }) {
         <>
           <RenameButton name={name} onRename={rename} />
           <DeleteButton name={name} onDelete={remove}>
-            Its stimuli go with it, and so does every answer from its{" "}
-            {count(study.attendance.joined, "listener")} and from any pilot. The models and corpus
-            stay.
+            <Consequences of="studies" id={id} />
           </DeleteButton>
         </>
       }

@@ -1,6 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import type { Schema } from "@/api/client";
-import { Chart, series } from "@/ui/Chart";
+import { Chart, Legend } from "@/ui/Chart";
+import { series } from "@/ui/colours";
 import { percent } from "@/ui/format";
 import { measureOf, type Results, type Study, span } from "./study";
 
@@ -15,7 +16,13 @@ export interface Estimate {
   range: Schema<"Interval"> | null;
 }
 
-const RATINGS = ["Very good", "Good", "Not very good", "Bad"];
+const faded = (colour: string) => `color-mix(in srgb, ${colour} 45%, var(--paper))`;
+const RATINGS: [name: string, colour: string][] = [
+  ["Very good", series(0)],
+  ["Good", faded(series(0))],
+  ["Not very good", faded(series(1))],
+  ["Bad", series(1)],
+];
 
 const accuracyAxis = (study: Study) => ({
   label: measureOf(study),
@@ -74,6 +81,7 @@ export function Course({ study, results }: Props) {
     <Chart
       label={`The interval has narrowed to ${span(results.anytime)}`}
       options={{
+        marginBottom: 40,
         x: { label: "Listeners", tickFormat: "d", interval: 1, type: "linear" },
         y: accuracyAxis(study),
         marks: [
@@ -140,19 +148,29 @@ export function Scores({ study, results, height = 240 }: Props & { height?: numb
 /** The share of each rating among real and generated melodies. */
 export function Ratings({ ratings }: { ratings: Schema<"Ratings"> }) {
   const rows = Object.entries(ratings).flatMap(([origin, counts]) =>
-    counts.map((count, index) => ({ origin, count, rating: RATINGS[index] })),
+    counts.map((count, index) => ({
+      origin,
+      count,
+      rating: RATINGS[index]?.[0],
+      colour: RATINGS[index]?.[1],
+    })),
   );
   return (
-    <Chart
-      label={rows.map((row) => `${row.origin}, ${row.rating}: ${row.count}`).join("; ")}
-      legend={RATINGS}
-      options={{
-        height: 130,
-        marginLeft: 76,
-        x: { label: null, tickFormat: "%" },
-        y: { label: null, domain: ["real", "generated"] },
-        marks: [Plot.barX(rows, { x: "count", y: "origin", fill: "rating", offset: "normalize" })],
-      }}
-    />
+    <>
+      <Legend entries={RATINGS} />
+      <Chart
+        label={rows.map((row) => `${row.origin}, ${row.rating}: ${row.count}`).join("; ")}
+        options={{
+          height: 130,
+          marginLeft: 76,
+          x: { label: null, tickFormat: "%" },
+          y: { label: null, domain: ["real", "generated"] },
+          color: { type: "identity" },
+          marks: [
+            Plot.barX(rows, { x: "count", y: "origin", fill: "colour", offset: "normalize" }),
+          ],
+        }}
+      />
+    </>
   );
 }

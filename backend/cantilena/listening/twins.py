@@ -1,0 +1,85 @@
+"""Composing, for each real passage, a melody that is like it in all but the music."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from cantilena.errors import ConstraintError, InputError
+from cantilena.generation import Controls, compose
+from cantilena.listening.surface import LeakCheck, check_leaks, match
+from cantilena.melody import QUARTER, Melody
+from cantilena.progress import Progress
+from cantilena.style import Style
+
+_CANDIDATES = 4
+_ROUNDS = 3
+_HARMLESS_CUE = 0.65
+# A twin held inside the real melody's range would always be the narrower of the two.
+_RANGE_SLACK = 2
+
+
+def compose_twins(
+    originals: Sequence[Melody],
+    styles: Sequence[Style],
+    rng: np.random.Generator,
+    progress: Progress,
+) -> tuple[list[Melody], LeakCheck]:
+    """Match each passage from a few candidates, drawing more while some feature still leans.
+
+    Half of the candidates have the real number of notes. The others are free in that, since a
+    model that is made to fit an exact number into an exact length may contort its rhythm.
+    """
+    candidates: list[list[Melody]] = [[] for _ in originals]
+    for round_ in range(_ROUNDS):
+        for place, original in enumerate(originals):
+            # Most studies need one round, so it takes most of the bar.
+            progress(1 - 0.2**round_ * (1 - 0.8 * place / len(originals)))
+            for notes in (len(original), None):
+                candidates[place] += _candidates(original, notes, styles[place % len(styles)], rng)
+        twins = match(originals, candidates)
+        leak_check = check_leaks(originals, twins)
+        if leak_check.passed and leak_check.cues[0].accuracy <= _HARMLESS_CUE:
+            break
+    return twins, leak_check
+
+
+def _candidates(
+    original: Melody, notes: int | None, style: Style, rng: np.random.Generator
+) -> list[Melody]:
+    seed = int(rng.integers(2**32))
+    for controls in _likenesses(original, notes):
+        try:
+            composed = compose(style, controls, count=_CANDIDATES, seed=seed)
+        except ConstraintError as error:
+            refusal = error
+        else:
+            return [_rendered_like(original, one.melody) for one in composed]
+    raise InputError(f"{style.name} cannot compose a twin for {original.source}: {refusal}")
+
+
+def _likenesses(original: Melody, notes: int | None) -> Iterator[Controls]:
+    """The closest likeness first, then looser ones for a model that cannot manage it."""
+    asked = Controls.matching(original).model_dump(exclude_defaults=True) | {
+        "lowest": max(int(original.pitches.min()) - _RANGE_SLACK, 0),
+        "highest": min(int(original.pitches.max()) + _RANGE_SLACK, 127),
+        "pins": [{"onset": int(original.onsets[0]) / QUARTER, "pitch": int(original.pitches[0])}],
+    }
+    yield Controls.parse(asked | {"notes": notes})
+    for dropped in (
+        ("final_duration", "quarters"),
+        ("metre", "pickup", "pins"),
+        ("final_pitch", "lowest", "highest"),
+    ):
+        asked = {name: value for name, value in asked.items() if name not in dropped}
+        yield Controls.parse(asked)
+
+
+def _rendered_like(original: Melody, twin: Melody) -> Melody:
+    """At its tempo, with no fermatas, and with the last note held as long."""
+    return replace(
+        twin,
+        durations=np.append(twin.durations[:-1], original.durations[-1]),
+        fermatas=np.zeros_like(twin.fermatas),
+        tempo_bpm=original.tempo_bpm,
+    )

@@ -1,0 +1,62 @@
+"""Listening studies: what the stimuli leak, and how the intervals fare with simulated listeners."""
+
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.model_selection import GroupKFold, cross_val_score
+
+from benchmarks.harness import Row, seconds
+from cantilena.formats import read_paths
+from cantilena.listening import Design, analyse, draw_stimuli, hoeffding_epsilon
+from cantilena.listening.intervals import bootstrap_interval, log_returns, refutes
+from cantilena.listening.surface import measure
+from cantilena.style import train
+from tests.listening.simulated import crossed_scores, simulated_answers, unequal_scores
+
+
+def run(corpora: Path) -> Iterator[Row]:
+    """Stimuli for the three styles, then coverage, then the cost of the analysis."""
+    yield from _stimuli(corpora)
+    yield from _coverage()
+    for listeners in (100, 1_000, 10_000):
+        answers = simulated_answers(np.random.default_rng(0), [0.6], listeners)
+        took = seconds(partial(analyse, answers, Design(), ["model"], closed=True))
+        yield Row(f"Analyse {listeners:,} simulated listeners", f"{took * 1000:.0f} ms")
+
+
+def _stimuli(corpora: Path) -> Iterator[Row]:
+    melodies = read_paths([corpora / "three-styles.zip"]).melodies
+    for name in ("bach", "gregorian", "joplin"):
+        style = train(melody for melody in melodies if f"/{name}/" in melody.source)
+        start = time.perf_counter()
+        pairs, preparation = draw_stimuli([style], Design(seed=1))
+        took = time.perf_counter() - start
+        features = measure([one for pair in pairs for one in (pair.real, pair.generated)])
+        of_pair, generated = np.divmod(np.arange(len(features)), 2)
+        forest = RandomForestClassifier(random_state=0)
+        scores = cross_val_score(forest, features, generated, groups=of_pair, cv=GroupKFold(6))
+        cue = preparation.leak_check.cues[0]
+        yield Row(f"Draw {len(pairs)} pairs: {name}", f"{took:.1f} s")
+        yield Row(f"Strongest surface cue: {name}", f"{cue.accuracy:.0%} ({cue.feature})")
+        yield Row(f"Random forest on the surface features: {name}", f"{scores.mean():.0%}")
+
+
+def _coverage() -> Iterator[Row]:
+    rng = np.random.default_rng(0)
+    scores = unequal_scores(rng, 0.5, (4000, 300))
+    looks = np.arange(1, 301)
+    errors = np.abs(scores.cumsum(axis=1) / looks - 0.5)
+    bets = [refutes(log_returns(one, 0.5).cumsum(axis=1), 0.1) for one in (scores, 1 - scores)]
+    studies = (crossed_scores(rng, 0.6, 40, 24, 10) for _ in range(1000))
+    intervals = [bootstrap_interval(*study, 0.1) for study in studies]
+    peeking = f"z-test {(errors * np.sqrt(looks) / scores.std() > 1.645).any(axis=1).mean():.1%}"
+    for work, misses, peer in (
+        ("Hoeffding, 52 listeners", errors[:, 51] > hoeffding_epsilon(52, 0.1), ""),
+        ("Anytime-valid, 300 looks", (bets[0] | bets[1]).any(axis=1), peeking),
+        ("Bootstrap, 40 by 24", [not one.low <= 0.6 <= one.high for one in intervals], ""),
+    ):
+        yield Row(f"Misses: {work}", f"{np.mean(misses):.1%}", peer, target="at most 10%")
