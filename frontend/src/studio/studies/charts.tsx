@@ -1,6 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import type { Schema } from "@/api/client";
-import { Chart, Legend } from "@/ui/Chart";
+import { Chart } from "@/ui/Chart";
+import { Legend } from "@/ui/Legend";
 import { series } from "@/ui/colours";
 import { percent } from "@/ui/format";
 import { measureOf, type Results, type Study, span } from "./study";
