@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from cantilena.server.pages import STATIC
 from tests.browser.helpers import PATIENCE_MS, watched_page
 from tests.servers import Server
 
@@ -14,6 +15,7 @@ expect.set_options(timeout=PATIENCE_MS)
 
 @pytest.fixture(scope="package")
 def browser():
+    assert (STATIC / "index.html").exists(), "build the pages first: `make test` does"
     with sync_playwright() as playwright:
         names = ("chromium", "chromium-browser", "google-chrome")
         found = next(filter(None, map(shutil.which, names)), playwright.chromium.executable_path)

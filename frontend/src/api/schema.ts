@@ -2769,60 +2769,12 @@ export interface components {
             piece: string;
         };
         /**
-         * MelodyInput
-         * @description A melody. Other fields are ignored, so that any melody we sent can be sent back as it is.
-         */
-        MelodyInput: {
-            /**
-             * Source
-             * @description The file's path, plus `#n` where the file holds several melodies.
-             * @default
-             */
-            source?: string;
-            /**
-             * Title
-             * @default
-             */
-            title?: string;
-            /** Notes */
-            notes: components["schemas"]["NoteDocument-Input"][];
-            /**
-             * Key
-             * @example G major
-             */
-            key?: string | null;
-            /**
-             * Metre
-             * @example 3/4
-             */
-            metre?: string | null;
-            /**
-             * Pickup
-             * @description Quarter notes from the first note to the first bar line. If absent, 0 is a bar line.
-             */
-            pickup?: number | null;
-            /** Tempo Bpm */
-            tempo_bpm?: number | null;
-            /**
-             * Estimated
-             * @description What was guessed from the notes, because the file did not say.
-             * @default []
-             */
-            estimated?: ("key" | "mode" | "metre" | "pickup")[];
-            /**
-             * Piece
-             * @description The work that this passage was cut from, if it is one.
-             * @default
-             */
-            piece?: string;
-        };
-        /**
          * MelodyList
          * @description Melodies to write.
          */
         MelodyList: {
             /** Melodies */
-            melodies: components["schemas"]["MelodyInput"][];
+            melodies: components["schemas"]["MelodyDocument-Input"][];
         };
         /**
          * MelodySummary
@@ -6577,7 +6529,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["MelodyInput"];
+                "application/json": components["schemas"]["MelodyDocument-Input"];
             };
         };
         responses: {
@@ -6621,7 +6573,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["MelodyInput"];
+                "application/json": components["schemas"]["MelodyDocument-Input"];
             };
         };
         responses: {

@@ -56,7 +56,8 @@ export async function play(notes: readonly Note[], manner: Manner = {}): Promise
   const tick = () => {
     for (const sound of sounds.slice(scheduled)) {
       if (sound.start > elapsed() + LOOK_AHEAD_SECONDS) break;
-      strike(voice, sound, origin);
+      // Notes that a stalled page has missed would all sound at once.
+      if (sound.end > elapsed()) strike(voice, sound, origin);
       scheduled += 1;
     }
     if (elapsed() >= (sounds.at(-1)?.end ?? 0)) settle(true);

@@ -1,6 +1,7 @@
 import { type PlotOptions, plot } from "@observablehq/plot";
 import { useLayoutEffect } from "preact/hooks";
 import { series } from "./colours";
+import { Legend } from "./Legend";
 import { useWidth } from "./useWidth";
 import "./Chart.css";
 
@@ -30,16 +31,5 @@ export function Chart({ label, options, legend }: Props) {
       {legend && <Legend entries={legend.map((name, index) => [name, series(index)])} />}
       <div ref={ref} role="img" aria-label={label} />
     </div>
-  );
-}
-
-/** What each colour means. */
-export function Legend({ entries }: { entries: [name: string, colour: string][] }) {
-  return (
-    <ul class="legend">
-      {entries.map(([name, colour]) => (
-        <li style={{ "--swatch": colour }}>{name}</li>
-      ))}
-    </ul>
   );
 }

@@ -2,7 +2,7 @@ import { api, ok, type Schema } from "@/api/client";
 import { multipart } from "@/api/forms";
 import { chance } from "@/ui/Bars";
 import { Loaded } from "@/ui/Loaded";
-import { Badge } from "@/ui/Notice";
+import { Badge, Notice } from "@/ui/Notice";
 import { Panel } from "@/ui/Panel";
 import { type Column, Table } from "@/ui/Table";
 import { useLoad } from "@/ui/useLoad";
@@ -41,6 +41,18 @@ export function Analysis({ subject, models }: { subject: Subject; models: Model[
         chosen={model_ids}
         onChange={(ids) => change({ styles: ids.join(" ") }, true)}
       />
+      {new Set(rivals.map(({ algorithm }) => algorithm)).size > 1 && (
+        <Notice tone="warning">
+          These models use different algorithms, which favours the better predictor. Train them
+          alike for a fair verdict.
+        </Notice>
+      )}
+      {rivals.some(({ corpus_id }) => corpus_id && corpus_id === query.corpus) && (
+        <Notice>
+          A model of this melody’s corpus already knows it, and will hardly be surprised. For fair
+          figures, <a href="/evaluations/new?kind=prediction">cross-validate the corpus</a>.
+        </Notice>
+      )}
       <Loaded load={verdicts}>
         {({ results }) => {
           const verdict = results[index];
@@ -68,7 +80,7 @@ export function Analysis({ subject, models }: { subject: Subject; models: Model[
   );
 }
 
-/** Two models of one corpus are one style. Costs compare best within an algorithm, so the oldest. */
+/** Two models of one corpus are one style, for which the first that was trained stands. */
 function oneForEachCorpus(models: Model[]) {
   const oldest = [...new Map(models.map((model) => [model.corpus_id ?? model.id, model])).values()];
   return models.filter((model) => oldest.includes(model)).slice(0, MOST_BY_DEFAULT);

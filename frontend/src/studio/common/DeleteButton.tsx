@@ -7,22 +7,15 @@ import { Dialog } from "@/ui/Dialog";
 interface Props {
   name: string;
   onDelete: () => unknown;
-  size?: "small";
   /** What goes with it, and what stays. */
   children: ComponentChildren;
 }
 
-export function DeleteButton({ name, onDelete, size, children }: Props) {
+export function DeleteButton({ name, onDelete, children }: Props) {
   const [asking, setAsking] = useState(false);
   return (
     <>
-      <Button
-        kind="quiet"
-        size={size}
-        icon={Trash2}
-        label={`Delete ${name}`}
-        onClick={() => setAsking(true)}
-      />
+      <Button kind="quiet" icon={Trash2} label={`Delete ${name}`} onClick={() => setAsking(true)} />
       {asking && (
         <Dialog
           title={`Delete “${name}”?`}

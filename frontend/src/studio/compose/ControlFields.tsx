@@ -19,7 +19,7 @@ function bound<Name extends keyof Draft>(name: Name) {
 
 /** Every control on a new melody. Whatever is left open is learned from the style. */
 export function ControlFields() {
-  const { paper, temperature = 1 } = draft.value;
+  const { paper, tonic, temperature = 1 } = draft.value;
   return (
     <div class="stack">
       <fieldset class="stack" disabled={paper}>
@@ -27,7 +27,7 @@ export function ControlFields() {
           <NumberInput label="Length" placeholder="Any" min={1} {...bound("length")} />
           <Select label="Counted in" options={UNITS} {...bound("unit")} />
           <Select label="Key" options={TONICS} {...bound("tonic")} />
-          <Select label="Mode" options={MODES} {...bound("mode")} />
+          <Select label="Mode" options={tonic ? MODES.slice(1) : MODES} {...bound("mode")} />
           <Select label="Metre" options={METRES} {...bound("metre")} />
           <TextInput
             label="Form"

@@ -3,7 +3,6 @@ import { useState } from "preact/hooks";
 import { useLocation, useRoute } from "preact-iso";
 import { api, at, ok, type Schema } from "@/api/client";
 import { count, number } from "@/ui/format";
-import { Loaded } from "@/ui/Loaded";
 import { Menu } from "@/ui/Menu";
 import { Notice } from "@/ui/Notice";
 import { Page } from "@/ui/Page";
@@ -11,16 +10,15 @@ import { Panel } from "@/ui/Panel";
 import { Stat, Stats } from "@/ui/Stats";
 import { useLoad } from "@/ui/useLoad";
 import { Consequences } from "../common/Consequences";
-import { DeleteButton } from "../common/DeleteButton";
-import { DistributionCharts } from "../common/DistributionCharts";
 import { DropZone } from "../common/DropZone";
 import { JobProgress } from "../common/JobProgress";
 import { useCatalogue, whileWorking } from "../common/lists";
-import { RenameButton } from "../common/RenameButton";
+import { ManageButtons } from "../common/ManageButtons";
 import { Resource } from "../common/Resource";
 import { save } from "../common/save";
 import { Tabs } from "../common/Tabs";
 import { CorpusModels } from "./CorpusModels";
+import { DistributionsTab } from "./DistributionsTab";
 import { ImportDialog } from "./ImportDialog";
 import { MelodiesTab } from "./MelodiesTab";
 import { ProblemsTab, ReportsTab } from "./ReportsTab";
@@ -93,7 +91,6 @@ function Overview({ corpus }: Pick<TabProps, "corpus">) {
 }
 
 function Actions({ corpus: { id, name }, onChange }: TabProps) {
-  const { route } = useLocation();
   const writers = useCatalogue().data?.writers ?? [];
   const zips = writers.map((writer) => ({
     title: `${writer.title} files in a zip`,
@@ -105,28 +102,14 @@ function Actions({ corpus: { id, name }, onChange }: TabProps) {
       );
     },
   }));
-  async function rename(name: string) {
-    await ok(api.PATCH("/api/corpora/{id}", { ...at(id), body: { name } }));
-    onChange();
-  }
-  async function remove() {
-    await ok(api.DELETE("/api/corpora/{id}", at(id)));
-    route(PARENT.href, true);
-  }
   return (
     <>
       <Menu title="Download" icon={Download} items={zips} />
-      <RenameButton name={name} onRename={rename} />
-      <DeleteButton name={name} onDelete={remove}>
+      <ManageButtons of="corpora" item={{ id, name }} parent={PARENT} onRenamed={onChange}>
         <Consequences of="corpora" id={id} />
-      </DeleteButton>
+      </ManageButtons>
     </>
   );
-}
-
-function DistributionsTab({ corpus: { id, name }, version }: TabProps) {
-  const load = useLoad(() => ok(api.GET("/api/corpora/{id}/distributions", at(id))), [id, version]);
-  return <Loaded load={load}>{(found) => <DistributionCharts sets={{ [name]: found }} />}</Loaded>;
 }
 
 function AddTab({ corpus, onChange }: TabProps) {

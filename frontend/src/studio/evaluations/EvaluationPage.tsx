@@ -1,13 +1,12 @@
 import { Download } from "lucide-preact";
-import { useLocation, useRoute } from "preact-iso";
+import { useRoute } from "preact-iso";
 import { api, at, ok, type Schema } from "@/api/client";
 import { Button } from "@/ui/Button";
 import { Page } from "@/ui/Page";
 import { useLoad } from "@/ui/useLoad";
-import { DeleteButton } from "../common/DeleteButton";
 import { JobProgress } from "../common/JobProgress";
 import { whileWorking } from "../common/lists";
-import { RenameButton } from "../common/RenameButton";
+import { ManageButtons } from "../common/ManageButtons";
 import { Resource } from "../common/Resource";
 import { save } from "../common/save";
 import { GenerationView } from "./GenerationView";
@@ -20,17 +19,7 @@ const PARENT = { title: "Evaluate", href: "/evaluations" };
 
 export function EvaluationPage() {
   const { id = "" } = useRoute().params;
-  const { route } = useLocation();
   const load = useLoad(() => ok(api.GET("/api/evaluations/{id}", at(id))), [id], whileWorking);
-
-  async function rename(name: string) {
-    await ok(api.PATCH("/api/evaluations/{id}", { ...at(id), body: { name } }));
-    load.reload();
-  }
-  async function remove() {
-    await ok(api.DELETE("/api/evaluations/{id}", at(id)));
-    route(PARENT.href, true);
-  }
 
   return (
     <Resource load={load} parent={PARENT}>
@@ -46,10 +35,14 @@ export function EvaluationPage() {
                 JSON
               </Button>
             )}
-            <RenameButton name={name} onRename={rename} />
-            <DeleteButton name={name} onDelete={remove}>
+            <ManageButtons
+              of="evaluations"
+              item={evaluation}
+              parent={PARENT}
+              onRenamed={load.reload}
+            >
               Only this result goes. Its corpora and models stay.
-            </DeleteButton>
+            </ManageButtons>
           </>
         );
         return (

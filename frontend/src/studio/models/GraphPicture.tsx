@@ -1,9 +1,9 @@
 import { useMemo } from "preact/hooks";
 import { useLocation } from "preact-iso";
 import type { Schema } from "@/api/client";
-import { Legend } from "@/ui/Chart";
 import { series } from "@/ui/colours";
 import { words } from "@/ui/format";
+import { Legend } from "@/ui/Legend";
 import { arrange, curve } from "./layout";
 import "./GraphPicture.css";
 

@@ -1,5 +1,5 @@
 import { Download, Gauge, Music } from "lucide-preact";
-import { useLocation, useRoute } from "preact-iso";
+import { useRoute } from "preact-iso";
 import { api, at, ok, type Schema } from "@/api/client";
 import { LinkButton } from "@/ui/Button";
 import { Facts } from "@/ui/Facts";
@@ -8,10 +8,9 @@ import { Page } from "@/ui/Page";
 import { Panel } from "@/ui/Panel";
 import { useLoad } from "@/ui/useLoad";
 import { Consequences } from "../common/Consequences";
-import { DeleteButton } from "../common/DeleteButton";
 import { JobProgress } from "../common/JobProgress";
 import { useAlgorithmTitle, whileWorking } from "../common/lists";
-import { RenameButton } from "../common/RenameButton";
+import { ManageButtons } from "../common/ManageButtons";
 import { Resource } from "../common/Resource";
 import { keyName } from "../music/pitches";
 import { StartStudyButton } from "../studies/StartStudyButton";
@@ -59,15 +58,6 @@ export function ModelPage() {
 }
 
 function Actions({ model: { id, name, ready }, onChange }: { model: Model; onChange: () => void }) {
-  const { route } = useLocation();
-  async function rename(name: string) {
-    await ok(api.PATCH("/api/models/{id}", { ...at(id), body: { name } }));
-    onChange();
-  }
-  async function remove() {
-    await ok(api.DELETE("/api/models/{id}", at(id)));
-    route(PARENT.href, true);
-  }
   return (
     <>
       {ready && (
@@ -88,10 +78,9 @@ function Actions({ model: { id, name, ready }, onChange }: { model: Model; onCha
           />
         </>
       )}
-      <RenameButton name={name} onRename={rename} />
-      <DeleteButton name={name} onDelete={remove}>
+      <ManageButtons of="models" item={{ id, name }} parent={PARENT} onRenamed={onChange}>
         <Consequences of="models" id={id} />
-      </DeleteButton>
+      </ManageButtons>
     </>
   );
 }

@@ -4,7 +4,7 @@ import { Loaded } from "@/ui/Loaded";
 import { useLoad } from "@/ui/useLoad";
 import { soundingIn } from "../playback/jukebox";
 import { bare, describe, type Melody } from "./describe";
-import { Score, type ScoreProps } from "./Score";
+import type { ScoreProps } from "./Score";
 
 /** Beyond this, drawing would hold up the page. */
 export const MOST_DRAWN = 1500;
@@ -19,14 +19,18 @@ interface Props extends Pick<ScoreProps, "colours" | "bands" | "onSelect"> {
 export function MelodyScore({ id, melody, ...marks }: Props) {
   const notation = useLoad(async () => {
     const body = bare({ ...melody, notes: melody.notes.slice(0, MOST_DRAWN) });
-    const drawn = await ok(api.POST("/api/melodies/notation", { body }));
-    return { ...drawn, pickup: !!melody.pickup };
+    // abcjs is large, so no page waits for it before there is something to draw.
+    const [{ Score }, written] = await Promise.all([
+      import("./Score"),
+      ok(api.POST("/api/melodies/notation", { body })),
+    ]);
+    return { Score, drawn: { ...written, pickup: !!melody.pickup } };
   }, [id]);
   const sounding = soundingIn(id);
   return (
     <div>
       <Loaded load={notation}>
-        {(drawn) => (
+        {({ Score, drawn }) => (
           <Score
             notation={drawn}
             label={`Notation: ${describe(melody)}`}
