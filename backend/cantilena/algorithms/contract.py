@@ -94,7 +94,8 @@ class Model(ABC):
     def bits(self, melodies: Sequence[Melody]) -> list[FloatArray]:
         """The finite cost of each note, pitch and rhythm together, as recognition weighs it.
 
-        A melody's costs sum to -log2 of its probability; the last includes that of ending.
+        A melody's costs sum to -log2 of its probability, or to a weighted sum of several such
+        costs; the last includes that of ending.
         """
 
     @abstractmethod
