@@ -108,7 +108,7 @@ def test_walkers_keep_their_own_pasts_when_they_are_shuffled(algorithm):
 
 
 def test_the_mixture_comes_near_the_entropy_of_a_known_source():
-    # The toy style's steps have probabilities 2, 2, 1, 1 and 1 in 7, or 2.24 bits away from its edges.
+    # Steps have the probabilities 2, 2, 1, 1 and 1 in 7: 2.24 bits, and less at the scale's ends.
     unseen = wandering_tunes(30, seed=1)
     assert 1.9 < np.mean([pitch_bits(toy("mixture"), one)[1:-1].mean() for one in unseen]) < 2.3
 

@@ -14,8 +14,8 @@ from cantilena.recognition.batches import batches
 from cantilena.recognition.strangeness import strangeness
 from cantilena.style import Style
 
-TRUST = 2.0
-"""A melody of n notes counts as `TRUST * sqrt(n)` independent ones, and never as more than n."""
+TRUST, USUAL_TRUST = {"mixture": 1.45, "mpsg": 0.65}, 0.35
+"""A melody of n notes counts as `trust * sqrt(n)` independent ones. Fitted on Essen folk songs."""
 TOO_STRANGE = 2.5
 _NOTES_AT_ONCE = 10_000
 _PASSAGES_PER_STYLE = 3
@@ -61,15 +61,16 @@ def recognize(
     if not styles:
         raise InputError("recognition needs at least one style")
     names, results = _distinct_names(styles), []
+    trust = min(TRUST.get(style.recipe.algorithm, USUAL_TRUST) for style in styles)
     for batch in batches(melodies, _NOTES_AT_ONCE // len(styles), progress):
         bits = zip(*(style.model.bits(batch) for style in styles), strict=True)
         corrections = zip(*(style.model.corrections(batch) for style in styles), strict=True)
         for one in zip(batch, bits, strangeness(batch, styles), corrections, strict=True):
-            results.append(_judge(names, *one))
+            results.append(_judge(names, trust, *one))
     return results
 
 
-def calibrated(bits: FloatArray, notes: int, trust: float = TRUST) -> FloatArray:
+def calibrated(bits: FloatArray, notes: int, trust: float) -> FloatArray:
     """The probability of each style, from the melody's whole cost in each.
 
     A melody's notes are not independent witnesses, so Bayes' rule alone is far too sure.
@@ -80,6 +81,7 @@ def calibrated(bits: FloatArray, notes: int, trust: float = TRUST) -> FloatArray
 
 def _judge(
     names: list[str],
+    trust: float,
     melody: Melody,
     costs: Sequence[FloatArray],
     strange: FloatArray,
@@ -98,7 +100,7 @@ def _judge(
         source=melody.source,
         title=melody.title,
         style=names[ranking[0]],
-        probabilities=named(calibrated(totals, len(melody))),
+        probabilities=named(calibrated(totals, len(melody), trust)),
         none_of_these=bool(strange.min() > TOO_STRANGE),
         bits_per_note=named(totals / len(melody)),
         strangeness=named(strange),

@@ -14,6 +14,7 @@ from typing import Self
 import numpy as np
 
 from cantilena.algorithms.contract import Frame, Model, Prediction, Walk
+from cantilena.algorithms.mixture.habits import Habits
 from cantilena.algorithms.mixture.library import Library, Reading
 from cantilena.algorithms.mixture.page import Page
 from cantilena.algorithms.mixture.pitch import PITCH
@@ -28,6 +29,9 @@ from cantilena.melody import Melody, NoteTable
 from cantilena.models.gate import Gate
 from cantilena.progress import Progress, portion
 from cantilena.representation.rhythms import Rhythms
+
+_EVIDENCE = {PITCH: (0.35, 0.65), RHYTHM: (0.25, 0.15)}
+"""What the gate's bits and the long-term experts' count for in recognition."""
 
 
 class MixtureParameters(Document):
@@ -46,6 +50,7 @@ class Mixture(Model):
     parameters: MixtureParameters
     library: Library
     gates: dict[str, Gate]
+    habits: Habits
     signatures: tuple[int, ...]
     """The key signatures that the corpus often uses."""
 
@@ -58,20 +63,28 @@ class Mixture(Model):
         gates = teach(melodies, rhythms, library, parameters.prior, portion(progress, 0.3, 1))
         used = Counter(melody.key.fifths for melody in melodies if melody.key)
         usual = tuple(fifths for fifths, uses in used.most_common() if uses >= used.total() / 16)
-        return cls(rhythms, parameters, library, gates, usual)
+        return cls(rhythms, parameters, library, gates, Habits.of(melodies), usual)
 
     def bits(self, melodies: Sequence[Melody]) -> list[FloatArray]:
+        """A weighted sum of costs, since the gate's own leans on what all styles have in common."""
         if not melodies:
             return []
         page = Reading.BARE.page(melodies, self.rhythms)
-        costs = np.where(page["rhythm"] > len(self.rhythms), NEW_RHYTHM_BITS, 0)
-        for question in (PITCH, RHYTHM):
-            outcomes = page[question.name]
-            for rows, chances in self._answers(question, page, Reading.BARE):
-                costs[rows] -= np.log2(chances[np.arange(len(rows)), outcomes[rows]])
+        costs = np.zeros(len(page.rows))
+        for question, (gate_weight, corpus_weight) in _EVIDENCE.items():
+            lore = self.library.lore(question, Reading.BARE)
+            for rows in in_batches(question.asked(page)):
+                asked = page.take(rows)
+                chances = self._answer(Reading.BARE, question, asked)
+                gate_bits = -np.log2(chances[np.arange(len(rows)), asked[question.name]])
+                costs[rows] += gate_weight * gate_bits + corpus_weight * question.testimony(
+                    asked, lore
+                )
+        costs[page["rhythm"] > len(self.rhythms)] += NEW_RHYTHM_BITS * _EVIDENCE[RHYTHM][0]
         ending = page.notes["ending"]
         costs[np.roll(ending, -1)] += costs[ending]
-        return by_melody(costs[~ending], melodies)
+        wholes = zip(by_melody(costs[~ending], melodies), self.habits.bits(melodies), strict=True)
+        return [notes + whole / len(notes) for notes, whole in wholes]
 
     def predict(self, melodies: Sequence[Melody]) -> list[Prediction]:
         readings = [Reading.for_predicting(melody) for melody in melodies]
@@ -87,17 +100,11 @@ class Mixture(Model):
 
     def _predict(self, melodies: Sequence[Melody], reading: Reading) -> list[Prediction]:
         page = reading.page(melodies, self.rhythms)
-        page = page.take(PITCH.asked(page))
-        pitch = [chances for _, chances in self._answers(PITCH, page, reading)]
-        rhythm = (chances for _, chances in self._answers(RHYTHM, page, reading))
+        batches = [page.take(rows) for rows in in_batches(PITCH.asked(page))]
+        pitch, rhythm = (
+            map(partial(self._answer, reading, one), batches) for one in (PITCH, RHYTHM)
+        )
         return predictions(melodies, self.rhythms, pitch, rhythm)
-
-    def _answers(
-        self, question: Question, page: Page, reading: Reading
-    ) -> Iterator[tuple[IntArray, FloatArray]]:
-        """The distributions at every row where a question arises."""
-        for rows in in_batches(question.asked(page)):
-            yield rows, self._answer(reading, question, page.take(rows))
 
     def _answer(self, reading: Reading, question: Question, page: Page) -> FloatArray:
         shortlist = question.shortlist(page, self.library.lore(question, reading))

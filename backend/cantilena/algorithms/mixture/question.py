@@ -17,6 +17,7 @@ from cantilena.progress import Progress, silent
 from cantilena.representation.events import Column
 
 _SMOOTHING = Smoothing(discount=0.5, constant=0.5, per_symbol=1.0)
+_WARY_SMOOTHING = Smoothing(constant=6, per_symbol=6)
 _UNIFORM = 1 / 40
 _HEDGE = 1e-3
 """The share of the probability that stays with the scouts, whatever the gate thinks."""
@@ -93,6 +94,7 @@ class Question(ABC):
         self.name, self._candidates = name, candidates
         self._scouts = Panel(scouts, WINDOW, _SMOOTHING)
         self._panel = Panel([*scouts, *experts], WINDOW, _SMOOTHING)
+        self._witnesses = Panel([*scouts, *experts], 0, _WARY_SMOOTHING)
         self._echoes = Echoes(echoes, WINDOW)
 
     def count(self, page: Page, least: int = 1, progress: Progress = silent) -> Counts:
@@ -135,6 +137,15 @@ class Question(ABC):
             shape=(len(odds),),
         )
         return Shortlist(odds, candidates, Choices(features, situations, offsets))
+
+    def testimony(self, page: Page, lore: Lore) -> FloatArray:
+        """The bits of what came at each row, averaged over the long-term experts alone."""
+        panel = self._witnesses
+        symbols = page.forest.values[np.ix_(panel.targets, page.rows)][..., None]
+        mass, escape, _ = panel.consult(lore.counts, page.forest, page.rows, symbols, lore.least)
+        long = [one.kind == LONG_TERM for one in panel.experts]
+        bits = -np.log2(mass[:, long, 0] + escape[:, long] * _UNIFORM, dtype=np.float64)
+        return np.asarray(bits.mean(axis=1))
 
     def _consult(self, panel: Panel, page: Page, lore: Lore, candidates: IntArray) -> Opinions:
         symbols = self.symbols(page, panel.targets, candidates)
