@@ -17,10 +17,12 @@ class Starter:
     credit: str
     terms: str
     patterns: tuple[str, ...]
+    left_out: tuple[str, ...] = ()
 
     def files(self) -> list[tuple[str, bytes]]:
         """The name and bytes of each file, as if it had been uploaded."""
-        return collection_files(*self.patterns)
+        files = collection_files(*self.patterns)
+        return [(name, data) for name, data in files if Path(name).stem not in self.left_out]
 
     def load(self, progress: Progress = silent) -> list[Melody]:
         """The melodies."""
@@ -32,8 +34,22 @@ STARTERS = {
         "Bach chorales",
         "The soprano lines of J. S. Bach's chorales, edited by Margaret Greentree, from music21.",
         "Distributed with music21 by the editor's permission. Commercial use may be restricted.",
-        # Every number but BWV 846, which is a prelude.
-        ("bach/bwv[!8]*l", "bach/bwv8.*l", "bach/bwv8?.*l"),
+        ("bach/bwv*.mxl", "bach/bwv*.xml"),
+        # A prelude, and the settings whose sopranos wait through orchestral interludes.
+        left_out=tuple(
+            f"bwv{number}"
+            for number in (
+                846,
+                41.6,
+                79.3,
+                119.9,
+                171.6,
+                "248.9-1",
+                "248.23-2",
+                "248.42-4",
+                "248.64-6",
+            )
+        ),
     ),
     "irish": Starter(
         "Irish jigs and reels",

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from cantilena.representation.variants import tune_groups
-from tests.melodies import tune, wandering_tunes
+from tests.melodies import COMMON_TIME, tune, wandering_tunes
 
 
 def test_variants_are_found_in_any_key_among_many():
@@ -21,3 +21,9 @@ def test_repeated_notes_and_rhythm_do_not_make_a_new_tune():
 def test_passages_of_a_piece_stay_together():
     pieces = zip(wandering_tunes(3), ["rag", "", "rag"], strict=True)
     assert tune_groups([replace(one, piece=piece) for one, piece in pieces]).tolist() == [0, 1, 0]
+
+
+def test_an_ornamented_setting_joins_the_plain_one():
+    plain = tune(wandering_tunes(1, bars=16)[0].pitches, metre=COMMON_TIME)
+    ornamented = [pitch + turn for pitch in plain.pitches for turn in (0, 5)]
+    assert tune_groups([plain, tune(ornamented, 0.5, metre=COMMON_TIME)]).tolist() == [0, 0]

@@ -1,22 +1,24 @@
 """Duplicates and variants of one tune, in any key, found without comparing all pairs.
 
-A melody is reduced to its intervals, leaving out repeated notes. Melodies that share rare runs of
+A melody's outline is its intervals, leaving out repeated notes. It has a second, plain outline of
+the notes on the beat, which ornamented settings of a tune share. Outlines that share rare runs of
 intervals are candidates, and a candidate is a variant when few edits turn one into the other.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 
 from cantilena.arrays import IntArray
-from cantilena.melody import Melody
+from cantilena.melody import QUARTER, Melody
 
 _RUN = 5
 _NEIGHBOURS = 4
 _CANDIDATES = 12
 _LONGEST = 1000
+_SHORTEST_PLAIN = 20
 _EDITS_PER_INTERVAL = 0.42
 # Short strings agree by chance, so the first few intervals earn no edits.
 _CHANCE_INTERVALS = 10
@@ -27,29 +29,38 @@ def tune_groups(melodies: Sequence[Melody]) -> IntArray:
 
     Labels count up from 0 in order of first appearance.
     """
-    outlines = [_outline(melody) for melody in melodies]
-    distinct = sorted(set(outlines))
-    number = {outline: index for index, outline in enumerate(distinct)}
-    roots = list(range(len(distinct)))
+    roots = list(range(len(melodies)))
 
     def root(index: int) -> int:
         while roots[index] != index:
             roots[index] = index = roots[roots[index]]
         return index
 
-    links = _similar_pairs(distinct).tolist()
-    pieces: dict[str, int] = {}
-    for melody, outline in zip(melodies, outlines, strict=True):
-        if melody.piece:
-            links.append((number[outline], pieces.setdefault(melody.piece, number[outline])))
-    for one, other in links:
+    for one, other in _links(melodies):
         roots[root(one)] = root(other)
     labels: dict[int, int] = {}
-    return np.array([labels.setdefault(root(number[one]), len(labels)) for one in outlines], int)
+    return np.array([labels.setdefault(root(one), len(labels)) for one in range(len(roots))], int)
 
 
-def _outline(melody: Melody) -> bytes:
-    intervals = np.diff(melody.pitches)
+def _links(melodies: Sequence[Melody]) -> Iterator[tuple[int, int]]:
+    """Pairs of melodies that belong together."""
+    pieces: dict[str, int] = {}
+    holders: dict[bytes, int] = {}
+    for index, melody in enumerate(melodies):
+        if melody.piece:
+            yield index, pieces.setdefault(melody.piece, index)
+        yield index, holders.setdefault(_outline(melody.pitches), index)
+        on_beats = (melody.onsets - melody.downbeat) % QUARTER == 0
+        plain = _outline(melody.pitches[on_beats])
+        if melody.metre and len(plain) >= _SHORTEST_PLAIN:
+            yield index, holders.setdefault(plain, index)
+    outlines = sorted(holders)
+    for one, other in _similar_pairs(outlines).tolist():
+        yield holders[outlines[one]], holders[outlines[other]]
+
+
+def _outline(pitches: IntArray) -> bytes:
+    intervals = pitches[1:] - pitches[:-1]
     return bytes(intervals[intervals != 0][:_LONGEST].astype(np.int8))
 
 
