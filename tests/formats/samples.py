@@ -46,7 +46,7 @@ def durations(melody):
     return [note.duration for note in melody.notes]
 
 
-def in_turn(pitches, lengths=1, sounding=1.0, start=0):
+def in_turn(pitches, lengths=1, sounding=1, start=0):
     """Notes one after another, as (pitch, onset, end), each sounding for a share of its length."""
     notes = []
     for place, pitch in enumerate(pitches):

@@ -18,8 +18,8 @@ def test_pitches_lengths_ties_and_ornaments():
 
 
 def test_the_heading_and_pickup():
-    melody = spine("!!!OTL@@DE:Titel *M3/4 *MM90 4g =1 2.cc ==")
-    assert (melody.title, melody.metre, melody.tempo_bpm) == ("Titel", Metre(3, 4), 90)
+    melody = spine("!!!OTL@@DE:G&uuml;te *M3/4 *MM90 4g =1 2.cc ==")
+    assert (melody.title, melody.metre, melody.tempo_bpm) == ("Güte", Metre(3, 4), 90)
     assert (melody.pickup, onsets(melody)) == (QUARTER, [2, 3])
 
 

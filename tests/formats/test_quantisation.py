@@ -76,3 +76,19 @@ def test_a_spread_chord_gives_its_top_note_and_a_crushed_note_is_dropped():
     crushed = [(74, 4.985, 5.002), (72, 5, 5.95)]
     melody = read("a.mid", midi(track(in_turn([60, 62, 64, 65], sounding=0.95) + chord + crushed)))
     assert (pitches(melody), durations(melody)) == ([60, 62, 64, 65, 67, 72], [1] * 6)
+
+
+def test_exact_tuplets_among_many_rests_are_unchanged():
+    lengths = [Fraction(1, 5)] * 5 + [Fraction(1, 4), Fraction(3, 4), THIRD, 2 * THIRD]
+    notes = in_turn([60, None, None, 62, None, None, 64, None, 65], lengths)
+    melody = read("a.mid", midi(track(notes)))
+    assert [note[:3] for note in melody.notes] == [
+        (p, start, end - start) for p, start, end in notes
+    ]
+
+
+def test_onsets_moved_at_random_with_their_lengths_kept_are_put_back():
+    moves = np.random.default_rng(0).normal(0, 0.015, len(RHYTHM))
+    notes = zip(in_turn(PITCHES, RHYTHM, start=4), np.rint(moves * 480) / 480, strict=True)
+    melody = read("a.mid", midi(track([(p, a + move, b + move) for (p, a, b), move in notes])))
+    assert (pitches(melody), durations(melody)) == (PITCHES, RHYTHM)

@@ -1,5 +1,6 @@
 """The text in files."""
 
+import html
 import re
 
 _LONGEST_LABEL = 200
@@ -16,6 +17,11 @@ def decode(data: bytes) -> str:
 def label(text: str) -> str:
     """A title or name as one short, printable line."""
     return " ".join(_CONTROL.sub(" ", text).split())[:_LONGEST_LABEL]
+
+
+def without_entities(text: str) -> str:
+    """Text with such as `&uuml;` undone. Unlike HTML, it needs the semicolon."""
+    return re.sub(r"&#?\w{1,8};", lambda found: html.unescape(found[0]), text)
 
 
 def printable(text: str) -> str:

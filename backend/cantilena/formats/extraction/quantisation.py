@@ -21,7 +21,7 @@ _DIVISIONS = np.array(list(_SHARES))
 _LOG_SHARES = np.log(np.array(list(_SHARES.values())) / sum(_SHARES.values()))
 _LOOSENESS = (0.004, 0.01, 0.02, 0.035, 0.055)  # deviations of an onset, in quarter notes
 _STRAY = 0.02  # the share of onsets, such as those of grace notes, that are looser than the rest
-_GRIDS = QUARTER // np.array([1, 2, 4, 3, 6, 8, 12, 16])
+_UNITS = QUARTER // np.array([1, 2, 4, 3, 6, 8, 12, 16])
 _USUAL_RELEASE = 0.95
 
 
@@ -52,20 +52,23 @@ def quantise(notes: Notes, score: Score) -> tuple[Notes, Score, list[str]]:
 
 def _is_written(notes: Notes) -> bool:
     """Whether every time is one that notation has."""
-    times = np.concatenate((notes.onsets, notes.ends))
-    lengths = notes.ends - notes.onsets
+    lengths, gaps = notes.ends - notes.onsets, notes.onsets[1:] - notes.ends[:-1]
     if lengths.min() <= 0:
         return False
-    if _plain(times).all():
+    if _plain(np.concatenate((notes.onsets, notes.ends))).all():
         return True
-    # Odd tuplets look like early releases, so they count only where notes meet exactly.
-    gaps = notes.onsets[1:] - notes.ends[:-1]
-    parts = QUARTER // np.gcd(np.concatenate((lengths, gaps)), QUARTER)
-    meeting = np.isin(notes.ends, notes.onsets).sum()
-    return bool(
-        ((parts <= 16) | (parts == 24) | (parts == 32)).all()
-        and (2 * meeting >= len(gaps) > 0 or (_plain(lengths) | (QUARTER % lengths == 0)).all())
-    )
+    slivers = (gaps != 0) & (np.abs(gaps) < QUARTER // 16)
+    if slivers.any() or not _writable(lengths).all():
+        return False
+    if 2 * np.isin(notes.ends, notes.onsets).sum() >= len(gaps) > 0:
+        return True
+    # Where notes seldom meet, 4/5 is a quarter released early, and one length for all is a pulse.
+    ordinary = _plain(lengths) | (QUARTER % lengths == 0)
+    return bool(ordinary.all() and (np.ptp(lengths) > 0 or _writable(gaps).all()))
+
+
+def _writable(times: IntArray) -> BoolArray:
+    return np.isin(QUARTER // np.gcd(times, QUARTER), (*range(1, 17), 24, 32))
 
 
 def _plain(times: IntArray) -> BoolArray:
@@ -113,7 +116,7 @@ def _ornaments(played: Notes, onsets: IntArray) -> BoolArray:
 
 
 def _written_ends(line: Notes, by_hand: bool, tick: float) -> IntArray:
-    """Each end moved to the next onset if it is near, or else to the plainest point nearby."""
+    """Each end moved to the next onset if it is near, or else to give the plainest length."""
     lengths, spaces = line.ends - line.onsets, np.diff(line.onsets)
     shares = lengths[:-1] / spaces
     joined = shares[shares > 0.76]
@@ -124,12 +127,11 @@ def _written_ends(line: Notes, by_hand: bool, tick: float) -> IntArray:
     share, most = (0.3, 0.3) if by_hand else (0.07, 0.22)
     unevenness = 3 * np.median(np.abs(joined - release))
     slack = np.minimum(meant * (share + unevenness), (most + unevenness) * QUARTER) + tick * QUARTER
-    grids = _GRIDS[:2] if by_hand else _GRIDS
-    guesses = (line.onsets + meant)[:, None]
-    points = np.maximum(np.rint(guesses / grids), line.onsets[:, None] // grids + 1) * grids
-    misses = np.abs(points - guesses)
+    units = _UNITS[:2] if by_hand else _UNITS
+    values = np.maximum(np.rint(meant[:, None] / units), 1) * units
+    misses = np.abs(values - meant[:, None])
     near = misses <= np.maximum(slack, misses.min(axis=1))[:, None]
-    ends: IntArray = points[np.arange(len(points)), near.argmax(axis=1)].astype(np.int64)
+    written = values[np.arange(len(values)), near.argmax(axis=1)].astype(np.int64)
     meets = spaces - meant[:-1] <= slack[:-1]
-    ends[:-1] = np.where(meets, line.onsets[1:], np.minimum(ends[:-1], line.onsets[1:]))
-    return ends
+    written[:-1] = np.where(meets, spaces, np.minimum(written[:-1], spaces))
+    return np.asarray(line.onsets + written, np.int64)

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from cantilena.formats import limits
 from cantilena.formats.readers import abc, gabc, kern, midi, musicxml, table, uci, volpiano
 from cantilena.formats.score import Piece, Score
 from cantilena.progress import Progress

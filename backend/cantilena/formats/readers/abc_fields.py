@@ -1,6 +1,5 @@
 """What the fields of an ABC tune set: key, metre, unit length, tempo and each voice's octave."""
 
-import html
 import re
 import unicodedata
 from dataclasses import dataclass, field
@@ -15,7 +14,7 @@ from cantilena.formats.score import (
     metre_of,
     tempo_of,
 )
-from cantilena.formats.text import label
+from cantilena.formats.text import label, without_entities
 from cantilena.melody import QUARTER, Key, Metre
 
 ACCIDENTALS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
@@ -116,8 +115,7 @@ def parse_text(text: str) -> str:
     """
     pattern = rf"\\(u[0-9a-fA-F]{{4}}|{'|'.join(_LIGATURES)}|[`'^~\"cvHu][A-Za-z]|[\\%&])"
     plain = re.sub(pattern, lambda found: _unescape(found[1]), text)
-    plain = re.sub(r"&#?\w{1,8};", lambda found: html.unescape(found[0]), plain)
-    return label(plain)
+    return label(without_entities(plain))
 
 
 def _unescape(code: str) -> str:

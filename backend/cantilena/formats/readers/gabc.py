@@ -11,6 +11,7 @@ from cantilena.formats.text import decode, label
 _HEADER = re.compile(r"^[ \t]*([\w-]+):(.*)", re.MULTILINE)
 # Comments, and the parts of the text that can hold a bracket which is not music.
 _NOT_MUSIC = re.compile(r"\$.|%.*|<(v|sp|alt)>[^<]*+</\1>")
+_TAG = re.compile(r"</?[a-z]{1,4}>")
 _MUSIC = re.compile(r"\(([^()]*+)\)")
 _SIGN = re.compile(
     r"\[[^\]\[]*+\]|[a-npA-NP]\+"  # spacing and the like; a custos
@@ -53,7 +54,7 @@ def read(data: bytes) -> Score:
                 else:
                     for _ in re.findall("[vs]", sign["repeats"] or "v"):
                         chant.note(step)
-    return chant.score(label(header.get("name", "")), header.get("mode", "").strip())
+    return chant.score(label(_TAG.sub("", header.get("name", ""))), header.get("mode", "").strip())
 
 
 def _split(text: str) -> tuple[dict[str, str], str]:

@@ -21,7 +21,7 @@ from cantilena.formats.score import (
     metre_of,
     tempo_of,
 )
-from cantilena.formats.text import decode, label
+from cantilena.formats.text import decode, label, without_entities
 from cantilena.melody import MODES, QUARTER, Key
 from cantilena.progress import Progress
 
@@ -56,7 +56,7 @@ def read(text: str) -> Score:
     """Each spine is a part, with whatever it splits into."""
     limits.check("score_bytes", len(text))
     title = _TITLE.search(text)
-    reader = _Reader(Score(title=label(title[1]) if title else ""))
+    reader = _Reader(Score(title=label(without_entities(title[1])) if title else ""))
     for number, line in enumerate(text.split("\n"), 1):
         if (line := line.strip()) and not line.startswith("!"):
             reader.read(line, number)
@@ -167,7 +167,7 @@ class _Reader:
         """Staves are listed from the bottom up, so the top staff has the last word."""
         score = self.score
         if token.startswith('*I"'):
-            staff.name = label(token[3:])
+            staff.name = label(without_entities(token[3:]))
         elif re.fullmatch(r"\*I[a-z]+", token):
             staff.name = staff.name or _INSTRUMENTS.get(token[2:], label(token[2:].capitalize()))
         elif token.startswith("*k["):
