@@ -5,6 +5,7 @@ places in the bar.
 """
 
 from collections.abc import Iterator
+from typing import SupportsFloat
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -12,7 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from cantilena.arrays import IntArray
 from cantilena.melody import QUARTER, Melody
 
-Features = Iterator[tuple[str, float]]
+Features = Iterator[tuple[str, SupportsFloat]]
 
 _DURATIONS = {"1/4": 3, "1/3": 4, "1/2": 6, "3/4": 9, "1": 12, "3/2": 18, "2": 24, "3": 36, "4": 48}
 

@@ -20,12 +20,14 @@ from cantilena.generation.smc import Sampler
 from cantilena.generation.templates import choose_templates
 from cantilena.melody import Melody
 from cantilena.progress import Progress, portion, silent
+from cantilena.representation.variants import tune_groups
 from cantilena.style import Style
 
 # A prime larger than any corpus, so that the seeds of a batch count through its templates.
 _SEED_STEP = 100_003
 _DRAFTS = 12
-_RUNS = 4
+_RUNS = 6
+_RUNS_A_PLAN = 2
 _EXACT_DRAWS = 8
 
 
@@ -89,10 +91,13 @@ def _whole(style: Style, request: Request, seed: int, progress: Progress) -> Mel
         except ConstraintError as refusal:
             refusals.append(refusal)
             continue
-        if melody := _sample(style, plan, cap, rng, progress):
-            tempo = (request.original or template.melody).tempo_bpm
-            return replace(melody, key=outline.key, tempo_bpm=tempo)
-        runs += 1
+        for _ in range(_RUNS_A_PLAN):
+            melody, runs = _sample(style, plan, cap, rng, progress), runs + 1
+            # Given notes may themselves be the template's, and a narrow style may leave no choice.
+            excused = plan.given.any() or runs == _RUNS
+            if melody and (excused or tune_groups([template.melody, melody])[1]):
+                tempo = (request.original or template.melody).tempo_bpm
+                return replace(melody, key=outline.key, tempo_bpm=tempo)
         if runs == _RUNS:
             break
     if not runs:
@@ -113,7 +118,7 @@ def _sample(
             melody = trellis.sample(rng)
             if repertoire.concordance.longest(melody.pitches).notes <= cap:
                 return melody
-    sampler = Sampler(style.model, plan, repertoire.intervals, repertoire.concordance, cap, rng)
+    sampler = Sampler(style.model, plan, repertoire.idiom, repertoire.concordance, cap, rng)
     return sampler.run(progress)
 
 

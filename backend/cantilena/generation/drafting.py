@@ -35,7 +35,7 @@ def draft(
     """Cut a template to fit a request."""
     controls, melody = request.controls, template.melody.aligned()
     metre = request.metre or melody.metre
-    sketch = sketch_of(melody)
+    sketch = fitting.unbroken(sketch_of(melody), melody.metre)
     pitches = fitting.in_mode(melody.pitches + template.semitones, template.home, template.key)
     sketch["pitch"] = fitting.in_range(pitches, request.lowest, request.highest)
     if metre and melody.metre and metre != melody.metre:

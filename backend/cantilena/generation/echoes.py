@@ -11,6 +11,7 @@ from cantilena.generation import structure
 from cantilena.generation.drafting import Draft
 from cantilena.generation.fitting import scale
 from cantilena.generation.sketch import durations, given, rests
+from cantilena.representation.repeats import Repeat
 
 FREE = -1
 
@@ -36,7 +37,7 @@ class Echoes:
         if not planned:
             return cls(rhythm, pitch, moves, binding)
 
-        def link(sources: IntArray, echo: structure.Echo) -> IntArray:
+        def link(sources: IntArray, echo: Repeat) -> IntArray:
             notes = np.arange(echo.start, echo.start + echo.notes)
             notes = notes[(sources[notes] == FREE) & ~given(sketch[notes])]
             sources[notes] = notes - echo.start + echo.source

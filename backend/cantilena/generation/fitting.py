@@ -5,7 +5,7 @@ import numpy as np
 from cantilena.arrays import IntArray
 from cantilena.errors import LimitError
 from cantilena.generation.controls import MAX_COMPOSED_NOTES
-from cantilena.generation.sketch import Sketch, cut, durations, filling, moved
+from cantilena.generation.sketch import Sketch, cut, durations, filling, moved, rests
 from cantilena.generation.structure import phrase_ends
 from cantilena.melody import PITCHES, QUARTER, Key, Metre
 
@@ -58,6 +58,12 @@ def _doubled(sketch: Sketch, metre: Metre | None) -> Sketch:
     again = moved(sketch, -(-int(sketch["end"][-1] - sketch["onset"][0]) // bar) * bar)
     again["strain"] += sketch["strain"].max() + 1
     return np.concatenate((sketch, again))
+
+
+def unbroken(sketch: Sketch, metre: Metre | None) -> Sketch:
+    """The sketch without its whole bars of rest, in which some other part once played."""
+    bar = metre.bar if metre else 4 * QUARTER
+    return moved(sketch, -np.cumsum(rests(sketch) // bar * bar))
 
 
 def starting(sketch: Sketch, start: int, metre: Metre | None) -> Sketch:

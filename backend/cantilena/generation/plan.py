@@ -11,12 +11,16 @@ from cantilena.errors import ConstraintError
 from cantilena.generation import pitching
 from cantilena.generation.drafting import Draft
 from cantilena.generation.echoes import Echoes
+from cantilena.generation.idiom import roles
 from cantilena.generation.repertoire import Repertoire
 from cantilena.generation.request import Request
-from cantilena.generation.sketch import rests
+from cantilena.generation.sketch import durations, rests
 from cantilena.generation.templates import Template
 from cantilena.generation.timing import Layer, lattice
 from cantilena.melody import PITCHES, Melody
+
+# A smoothed model allows more than its corpus ever does, so its own odds would be too bold.
+_COOLING = 0.75
 
 
 @dataclass(frozen=True)
@@ -34,12 +38,17 @@ class Plan:
     pitches: IntArray
     allowed: FloatArray
     """Notes by pitches: the weight of each as a constraint."""
-    taste: FloatArray
-    """Notes by pitches: how well each suits this piece."""
+    palette: FloatArray
+    """How well each pitch suits this piece."""
+    roles: IntArray
     echoes: Echoes
     given: BoolArray
     """The notes whose pitch is the user's."""
+    sketched: tuple[IntArray, IntArray]
+    """The sketch's own columns of duration and pitch, of which only the character is kept."""
     temperature: float
+    in_character: bool = True
+    """Whether to lean towards the character of the sketch."""
 
     @classmethod
     def of(cls, draft: Draft, template: Template, request: Request, repertoire: Repertoire) -> Self:
@@ -50,7 +59,7 @@ class Plan:
         allowed = pitching.allowances(draft, pitches, echoes)
         if not allowed.any(axis=1).all():
             raise ConstraintError("lowest, highest: the range leaves no other pitch to choose")
-        durations, layers = lattice(draft, echoes.rhythm, repertoire.habits(draft.metre))
+        lengths, layers = lattice(draft, echoes.rhythm, repertoire.habits(draft.metre))
         # In a mode that the corpus lacks, the model works in the scale with the same notes.
         turn = (7 * (draft.key.fifths - template.home.fifths) - template.semitones + 6) % 12 - 6
         return cls(
@@ -58,14 +67,16 @@ class Plan:
             template.semitones + turn,
             rests(sketch),
             sketch["fermata"],
-            durations,
+            lengths,
             layers,
             pitches,
             allowed,
-            pitching.tastes(draft, pitches),
+            pitching.palette(draft, pitches),
+            roles(sketch),
             echoes,
             sketch["pitched"],
-            controls.temperature,
+            (lengths.searchsorted(durations(sketch)), sketch["pitch"] - pitches[0]),
+            controls.temperature * _COOLING,
         )
 
     @property

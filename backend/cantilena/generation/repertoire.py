@@ -10,13 +10,15 @@ import numpy as np
 
 from cantilena.arrays import FloatArray, IntArray
 from cantilena.generation.borrowing import Concordance
-from cantilena.melody import PITCHES, Melody, Metre
+from cantilena.generation.idiom import Idiom
+from cantilena.melody import Melody, Metre
 from cantilena.representation.corpus import Corpus
 from cantilena.representation.variants import tune_groups
 from cantilena.style import Style
 
 _SAMPLE = 48
 _SAMPLED_NOTES = 1_000
+_IDIOM_NOTES = 30_000
 _NEAREST = 8
 _FEWEST_BORROWED = 6
 
@@ -91,13 +93,10 @@ class Repertoire:
         return np.unique(self.melodies.notes.durations)
 
     @cached_property
-    def intervals(self) -> FloatArray:
-        """The share of each interval, from -127 semitones to 127. None is zero."""
-        notes = self.melodies.notes
-        inside = np.delete(np.diff(notes.pitches), notes.starts[1:-1] - 1)
-        counts = np.bincount(inside + PITCHES - 1, minlength=2 * PITCHES - 1)
-        prior = 0.8 ** np.abs(np.arange(1 - PITCHES, PITCHES))
-        return np.asarray((counts + prior) / (counts + prior).sum())
+    def idiom(self) -> Idiom:
+        """How the corpus moves from pitch to pitch, learned from some thousands of its notes."""
+        every = -(-int(self.notes.sum()) // _IDIOM_NOTES)
+        return Idiom.of(self.melodies[::every])
 
     @cached_property
     def concordance(self) -> Concordance:
@@ -109,7 +108,7 @@ class Repertoire:
         """The longest run that a typical tune shares with the corpus's other tunes."""
         sample = np.unique(np.linspace(0, len(self.melodies) - 1, _SAMPLE).astype(int))
         shared = [self._shared(index) for index in sample.tolist()]
-        return max(_FEWEST_BORROWED, int(np.median(shared)))
+        return max(_FEWEST_BORROWED, round(np.mean(np.minimum(shared, 2 * np.median(shared)))))
 
     def _shared(self, index: int) -> int:
         """The longest run that a melody shares with any that is not a variant of it."""

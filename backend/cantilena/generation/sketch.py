@@ -52,7 +52,7 @@ def given(sketch: Sketch) -> BoolArray:
     return np.asarray(sketch["pitched"] | sketch["timed"])
 
 
-def moved(sketch: Sketch, ticks: int) -> Sketch:
+def moved(sketch: Sketch, ticks: IntArray | int) -> Sketch:
     """The notes, so much later."""
     sketch = sketch.copy()
     sketch["onset"] += ticks

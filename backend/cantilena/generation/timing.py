@@ -19,7 +19,7 @@ from cantilena.generation.structure import phrase_ends
 _LONGEST_STRETCH = 16
 _WIDEST_LAYER = 96
 _COMMON = 0.02
-KNOBS = {"metric": 0.5, "palette": 0.5, "foreign": 0.03}
+_FOREIGN = 0.03
 
 
 class Layer(NamedTuple):
@@ -40,8 +40,8 @@ def lattice(draft: Draft, sources: IntArray, habits: Habits) -> tuple[IntArray, 
     lengths = np.union1d(own.durations, habits.durations[habits.shares(habits.durations) > _COMMON])
     usual, here = habits.shares(lengths), own.shares(lengths)
     usual = 0.98 * usual + 0.02 * here
-    palette = (here + KNOBS["foreign"] * usual / np.sqrt(len(sketch) / 40)) / usual
-    palette = np.where(here > 0, palette ** KNOBS["palette"], palette)
+    # The piece prefers its own durations, and the longer it is the surer that it wants no others.
+    palette = np.where(here > 0, np.sqrt(here / usual), _FOREIGN * np.sqrt(40 / len(sketch)))
 
     fixed, gaps = _fixed_onsets(draft, sources), np.append(rests(sketch)[1:], 0)
     echo = Layer(np.zeros((1, len(lengths)), np.int64), *np.ones((2, 1, len(lengths))))
@@ -62,7 +62,7 @@ def lattice(draft: Draft, sources: IntArray, habits: Habits) -> tuple[IntArray, 
         suited = (seen + 0.02 * usual) / (seen.sum(axis=1, keepdims=True) + 1)
         guide = suited * palette
         guide *= suited.sum(axis=1, keepdims=True) / guide.sum(axis=1, keepdims=True)
-        taste = palette * np.minimum((suited / usual) ** KNOBS["metric"], 20 * suited / usual)
+        taste = palette * np.minimum(np.sqrt(suited / usual), 20 * suited / usual)
         layers.append(Layer(following, taste, ahead))
         later, weights = onsets, (guide * ahead).sum(axis=1)
         weights = (weights / weights.max()).clip(min=1e-30) * ahead.any(axis=1)
@@ -80,6 +80,7 @@ def _fixed_onsets(draft: Draft, sources: IntArray) -> BoolArray:
     """Which notes start when the sketch's do; one more entry stands for the end."""
     sketch = draft.sketch
     timed = sketch["timed"] | phrase_ends(sketch) | np.append(rests(sketch)[1:] > 0, False)
+    timed[-2:] = True  # a close is a gesture of two notes at least
     fixed = np.append(timed, True) | np.append(True, timed)
     fixed[:-1] |= np.isin(sketch["onset"], draft.form.times)
     lags = np.where(sources == FREE, 0, np.arange(len(sketch)) - sources)

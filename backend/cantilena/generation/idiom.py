@@ -1,0 +1,96 @@
+"""The idiom: a small model of pitch that looks ahead for the style's own, which cannot.
+
+It gives backward weights: how likely each note is to lead where the plan goes. It knows which
+interval follows which, from each degree of the scale, and how phrases and pieces close.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Self
+
+import numpy as np
+
+from cantilena.arrays import BoolArray, Float32Array, FloatArray, IntArray
+from cantilena.generation.sketch import Sketch, sketch_of
+from cantilena.generation.structure import phrase_ends
+from cantilena.melody import Key, Melody
+from cantilena.representation.solfa import do_of
+
+_WIDEST = 13
+_INTERVALS = 2 * _WIDEST + 1
+_DOUBT = 3
+
+
+class Role(IntEnum):
+    """Where a note stands in its phrase or its piece."""
+
+    INNER = 0
+    AFTER_CADENCE = 1
+    BEFORE_CADENCE = 2
+    CADENCE = 3
+    SECOND = 4
+    THIRD_LAST = 5
+    SECOND_LAST = 6
+    LAST = 7
+
+
+def roles(sketch: Sketch) -> IntArray:
+    """The role of each note."""
+    ends, notes = phrase_ends(sketch), np.arange(len(sketch))
+    closing = Role.LAST - notes[::-1]
+    return np.select(
+        [closing >= Role.THIRD_LAST, notes == 1, ends, np.roll(ends, -1), np.roll(ends, 1)],
+        [closing, Role.SECOND, Role.CADENCE, Role.BEFORE_CADENCE, Role.AFTER_CADENCE],
+    )
+
+
+@dataclass(frozen=True)
+class Idiom:
+    """The chance of each interval, by role, the degree left and the interval before that."""
+
+    chances: FloatArray
+
+    @classmethod
+    def of(cls, melodies: Sequence[Melody]) -> Self:
+        """Count, and smooth each context towards a shorter one."""
+        counts = np.zeros((len(Role), 12, _INTERVALS, _INTERVALS))
+        for melody in melodies:
+            steps = _interval(np.diff(melody.pitches, prepend=melody.pitches[0]))
+            degrees = (melody.pitches[:-1] - do_of(melody.key)) % 12
+            np.add.at(counts, (roles(sketch_of(melody))[1:], degrees, steps[:-1], steps[1:]), 1)
+        prior = 0.8 ** np.abs(np.arange(-_WIDEST, _WIDEST + 1))
+        by_degree = _smoothed(counts, (0, 2), _smoothed(counts, (0, 1, 2), prior / prior.sum()))
+        anywhere = _smoothed(counts, (0,), by_degree)
+        # What a role is seen to do from a degree also guides it after intervals never seen.
+        guess = anywhere * _smoothed(counts, (2,), by_degree) / by_degree
+        return cls(_smoothed(counts, (), guess / guess.sum(axis=3, keepdims=True)))
+
+    def moves(self, pitches: IntArray, key: Key | None) -> FloatArray:
+        """Roles by three pitches in a row: the chance of the third."""
+        steps = _interval(pitches - pitches[:, None])
+        degrees = (pitches[:, None] - do_of(key)) % 12
+        return self.chances[:, degrees, steps[:, :, None], steps]
+
+
+def _smoothed(counts: FloatArray, forgotten: tuple[int, ...], prior: FloatArray) -> FloatArray:
+    """Witten-Bell smoothing of the counts, with some axes of the context summed away."""
+    seen = counts.sum(axis=forgotten, keepdims=True)
+    doubt = _DOUBT * (1 + np.count_nonzero(seen, axis=3, keepdims=True))
+    return np.asarray((seen + doubt * prior) / (seen.sum(axis=3, keepdims=True) + doubt))
+
+
+def _interval(semitones: IntArray) -> IntArray:
+    return semitones.clip(-_WIDEST, _WIDEST) + _WIDEST
+
+
+def backward_weights(
+    moves: FloatArray, parts: IntArray, wanted: FloatArray, judged: BoolArray
+) -> Float32Array:
+    """Notes by the pitch before by pitches. `wanted` is notes by pitches; 1 means no objection."""
+    weights = np.ones((len(parts), *moves.shape[2:]), np.float32)
+    for note in reversed(np.flatnonzero(judged[1:]).tolist()):
+        onward = wanted[note + 1] * weights[note + 1]
+        ahead = np.einsum("abc,bc->ab", moves[parts[note + 1]], onward) + 1e-30
+        weights[note] = ahead / ahead.max() + 1e-12
+    return weights
