@@ -1,13 +1,10 @@
 """A real Chromium, and a real server for it to talk to."""
 
-import shutil
-from pathlib import Path
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from cantilena.server.pages import STATIC
-from tests.browser.helpers import PATIENCE_MS, watched_page
+from tests.browser.helpers import PATIENCE_MS, find_chromium, watched_page
 from tests.servers import Server
 
 expect.set_options(timeout=PATIENCE_MS)
@@ -17,9 +14,7 @@ expect.set_options(timeout=PATIENCE_MS)
 def browser():
     assert (STATIC / "index.html").exists(), "build the pages first: `make test` does"
     with sync_playwright() as playwright:
-        names = ("chromium", "chromium-browser", "google-chrome")
-        found = next(filter(None, map(shutil.which, names)), playwright.chromium.executable_path)
-        if not Path(found).exists():
+        if not (found := find_chromium(playwright)):
             pytest.skip(
                 "NO BROWSER, SO THE PAGES WERE NOT TESTED: "
                 "install chromium, or run `.venv/bin/playwright install chromium`"

@@ -1,5 +1,6 @@
 """What a person does with a page, and what every page owes them."""
 
+import shutil
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urljoin
@@ -12,6 +13,12 @@ from tests.servers import finish
 FRONTEND = Path(__file__).parents[2] / "frontend"
 PHONE = {"viewport": {"width": 375, "height": 720}, "has_touch": True}
 PATIENCE_MS = 120_000
+
+
+def find_chromium(playwright):
+    """The path of a Chromium on PATH, or else of Playwright's own, if either is installed."""
+    names = ("chromium", "chromium-browser", "google-chrome", playwright.chromium.executable_path)
+    return next(filter(None, map(shutil.which, names)), None)
 
 
 @contextmanager

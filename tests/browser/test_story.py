@@ -107,7 +107,7 @@ def start_a_test(page):
     page.get_by_label("must play to the end").uncheck()
     button(page, "Prepare the test").click()
     button(page, "Open the test").click()
-    return link(page, re.compile("/listen/")).get_attribute("href")
+    return page.locator("a[href*=listen]").get_attribute("href")
 
 
 def take_the_test(browser, address):

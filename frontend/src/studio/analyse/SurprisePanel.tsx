@@ -13,7 +13,7 @@ import { useAction } from "@/ui/useAction";
 import { useLoad } from "@/ui/useLoad";
 import { byName } from "../common/lists";
 import { save } from "../common/save";
-import { bare, type Melody, titleOf } from "../music/describe";
+import { type Melody, titleOf } from "../music/describe";
 import { MelodyScore, MOST_DRAWN } from "../music/MelodyScore";
 import { PlayButton } from "../playback/PlayButton";
 import { Expected } from "./Expected";
@@ -38,9 +38,7 @@ export function SurprisePanel({ id, melody, subject, models, likeliest }: Props)
 
   const surprise = useLoad(
     async () => {
-      const melodies = JSON.stringify(
-        bare({ ...melody, notes: melody.notes.slice(0, MOST_DRAWN) }),
-      );
+      const melodies = JSON.stringify({ ...melody, notes: melody.notes.slice(0, MOST_DRAWN) });
       const { results } = await ok(
         api.POST("/api/surprises", multipart({ melodies, model_id, distribution: true })),
       );

@@ -7,7 +7,6 @@ import { Loaded } from "@/ui/Loaded";
 import { ErrorNotice, Notice } from "@/ui/Notice";
 import { Panel } from "@/ui/Panel";
 import { useAction } from "@/ui/useAction";
-import { bare } from "../music/describe";
 import { MelodyScore } from "../music/MelodyScore";
 import { PlayButton } from "../playback/PlayButton";
 import { Borrowing, borrowedBand } from "./Borrowing";
@@ -39,7 +38,7 @@ export function Reworking({ melody }: { melody: Generation }) {
     compose(melody.model_id ?? "", {
       count: CANDIDATES,
       pins,
-      rework: { melody: bare(melody), ...how },
+      rework: { melody, ...how },
     });
   const recompose = useAction(() => rework(selection.chosen));
   const vary = useAction(() => {

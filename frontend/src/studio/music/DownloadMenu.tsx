@@ -5,7 +5,7 @@ import { Menu } from "@/ui/Menu";
 import { useCatalogue } from "../common/lists";
 import { save } from "../common/save";
 import { mannerOf } from "../playback/jukebox";
-import { bare, type Melody, titleOf } from "./describe";
+import { type Melody, titleOf } from "./describe";
 
 const USES: Record<string, string> = {
   midi: "For sequencers and players",
@@ -24,7 +24,7 @@ export function DownloadMenu({ melody, size }: { melody: Melody; size?: "small" 
       const params = { query: { format: name as "midi" } };
       const call = api.POST("/api/melodies/export", {
         params,
-        body: bare(melody),
+        body: melody,
         parseAs: "blob",
       });
       save(await ok(call), titleOf(melody) + suffixes[0]);

@@ -3,7 +3,7 @@ import { number } from "@/ui/format";
 import { Loaded } from "@/ui/Loaded";
 import { useLoad } from "@/ui/useLoad";
 import { soundingIn } from "../playback/jukebox";
-import { bare, describe, type Melody } from "./describe";
+import { describe, type Melody } from "./describe";
 import type { ScoreProps } from "./Score";
 
 /** Beyond this, drawing would hold up the page. */
@@ -18,7 +18,7 @@ interface Props extends Pick<ScoreProps, "colours" | "bands" | "onSelect"> {
 /** A melody as the server engraves it, with its notes lighting up while it plays. */
 export function MelodyScore({ id, melody, ...marks }: Props) {
   const notation = useLoad(async () => {
-    const body = bare({ ...melody, notes: melody.notes.slice(0, MOST_DRAWN) });
+    const body = { ...melody, notes: melody.notes.slice(0, MOST_DRAWN) };
     // abcjs is large, so no page waits for it before there is something to draw.
     const [{ Score }, written] = await Promise.all([
       import("./Score"),

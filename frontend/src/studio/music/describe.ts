@@ -3,7 +3,7 @@ import { count, dotted } from "@/ui/format";
 import { measure } from "./bars";
 import { keyName } from "./pitches";
 
-export type Melody = Schema<"MelodyInput">;
+export type Melody = Schema<"MelodyDocument-Input">;
 
 /** "G major · 3/4 · 16 bars". A pickup and the short last bar that completes it count as one. */
 export function describe({ key, metre, notes }: Melody): string {
@@ -20,8 +20,3 @@ export function describe({ key, metre, notes }: Melody): string {
 /** A melody's title, or else the name of its file. */
 export const titleOf = ({ title, source }: { title?: string; source?: string }) =>
   title || source?.split("/").at(-1) || "Untitled";
-
-/** The melody alone, without whatever a reply had beside it. */
-export function bare({ source, title, notes, key, metre, pickup, tempo_bpm, estimated }: Melody) {
-  return { source, title, notes, key, metre, pickup, tempo_bpm, estimated };
-}
