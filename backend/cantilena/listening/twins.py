@@ -14,7 +14,7 @@ from cantilena.style import Style
 
 _CANDIDATES = 4
 _ROUNDS = 3
-_HARMLESS_CUE = 0.65
+_HARMLESS_CUE = 0.625
 # A twin held inside the real melody's range would always be the narrower of the two.
 _RANGE_SLACK = 2
 
@@ -29,14 +29,17 @@ def compose_twins(
 
     Half of the candidates have the real number of notes. The others are free in that, since a
     model that is made to fit an exact number into an exact length may contort its rhythm.
+    After the first round, the highest and lowest notes are pinned where the real melody has them.
     """
     candidates: list[list[Melody]] = [[] for _ in originals]
     for round_ in range(_ROUNDS):
         for place, original in enumerate(originals):
             # Most studies need one round, so it takes most of the bar.
             progress(1 - 0.2**round_ * (1 - 0.8 * place / len(originals)))
+            style = styles[place % len(styles)]
             for notes in (len(original), None):
-                candidates[place] += _candidates(original, notes, styles[place % len(styles)], rng)
+                likenesses = _likenesses(original, notes, pin_extremes=round_ > 0)
+                candidates[place] += _candidates(original, likenesses, style, rng)
         twins = match(originals, candidates)
         leak_check = check_leaks(originals, twins)
         if leak_check.passed and leak_check.cues[0].accuracy <= _HARMLESS_CUE:
@@ -45,10 +48,10 @@ def compose_twins(
 
 
 def _candidates(
-    original: Melody, notes: int | None, style: Style, rng: np.random.Generator
+    original: Melody, likenesses: Iterator[Controls], style: Style, rng: np.random.Generator
 ) -> list[Melody]:
     seed = int(rng.integers(2**32))
-    for controls in _likenesses(original, notes):
+    for controls in likenesses:
         try:
             composed = compose(style, controls, count=_CANDIDATES, seed=seed)
         except ConstraintError as error:
@@ -58,12 +61,15 @@ def _candidates(
     raise InputError(f"{style.name} cannot compose a twin for {original.source}: {refusal}")
 
 
-def _likenesses(original: Melody, notes: int | None) -> Iterator[Controls]:
+def _likenesses(original: Melody, notes: int | None, pin_extremes: bool) -> Iterator[Controls]:
     """The closest likeness first, then looser ones for a model that cannot manage it."""
+    pitches, slack = original.pitches.tolist(), 0 if pin_extremes else _RANGE_SLACK
+    extremes = {pitches.index(min(pitches)), pitches.index(max(pitches))} - {len(pitches) - 1}
+    pinned = sorted({0, *extremes}) if pin_extremes else [0]
     asked = Controls.matching(original).model_dump(exclude_defaults=True) | {
-        "lowest": max(int(original.pitches.min()) - _RANGE_SLACK, 0),
-        "highest": min(int(original.pitches.max()) + _RANGE_SLACK, 127),
-        "pins": [{"onset": int(original.onsets[0]) / QUARTER, "pitch": int(original.pitches[0])}],
+        "lowest": max(min(pitches) - slack, 0),
+        "highest": min(max(pitches) + slack, 127),
+        "pins": [{"onset": original.onsets[n] / QUARTER, "pitch": pitches[n]} for n in pinned],
     }
     yield Controls.parse(asked | {"notes": notes})
     for dropped in (
