@@ -141,6 +141,13 @@ def test_a_member_that_understates_its_size_is_not_unpacked(method):
     assert peak < size / 10
 
 
+def test_a_member_past_its_formats_limit_is_refused_before_it_is_unpacked(limit, monkeypatch):
+    data = zipped({"a.mid": SCALE})
+    limit(score_bytes=len(SCALE) - 1)
+    monkeypatch.delattr(zipfile.ZipFile, "open")
+    assert "for one piece" in refusal("z.zip", data)
+
+
 def test_progress_rises_to_one_and_raising_from_it_cancels():
     files = [("z.zip", zipped(REPOSITORY)), ("b.abc", b"X:1\nK:C\nC\nX:2\nK:C\nD\n")]
     seen = []

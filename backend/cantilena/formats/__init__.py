@@ -1,7 +1,12 @@
 """Melodies from files: MIDI, MusicXML, kern, ABC, GABC, Volpiano and tables of notes.
 
-A reader in `readers` turns bytes into a `Score` of parts. `extraction` chooses the tune, takes its
-top line and fills in its heading. `reading` walks files, folders and archives within `LIMITS`.
+`reading` drives three stages, within `limits`, and answers in the terms of `reports`:
+
+1. `sources` and `archives` find the bytes in files, folders and zips.
+2. A module of `readers` turns the bytes into a `score` of parts.
+3. `extraction` chooses the tune, quantises it, keeps its top line and cuts passages.
+
+`writing` goes the other way.
 """
 
 from cantilena.formats.limits import LIMITS

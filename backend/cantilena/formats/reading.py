@@ -9,7 +9,7 @@ from cantilena.errors import InputError
 from cantilena.formats import archives, limits, sources
 from cantilena.formats.extraction import Draft, extract, finish
 from cantilena.formats.limits import Budget, BudgetError
-from cantilena.formats.readers import READERS, SUFFIXES, abc, format_of
+from cantilena.formats.readers import READERS, abc, format_by_content, format_by_name, size_limit
 from cantilena.formats.reports import Problem, Reading, ReadOptions
 from cantilena.formats.score import NotMusicError, Piece
 from cantilena.formats.sources import Entry, Upload
@@ -102,18 +102,18 @@ class _Walk:
                     members = sources.in_archive(entry.source, archive, self.budget)
                     self._entries(members, depth + 1, progress)
             else:
-                limits.check("file_bytes", sources.size(content))
+                limits.check(size_limit(format_by_name(entry.source)), sources.size(content))
                 self._file(entry.source, content.read(), progress)
         if len(self.reading.reports) + len(self.reading.problems) == before and self.only is None:
             raise NotMusicError(_NO_MUSIC)
 
     def _file(self, source: str, data: bytes, progress: Progress) -> None:
-        suffix = f".{source.rpartition('.')[2]}".lower()
+        format = format_by_name(source) or format_by_content(data)
         if not data or data.isspace():
-            raise (InputError if suffix in SUFFIXES else NotMusicError)("the file is empty")
-        format = format_of(suffix, data)
+            raise (InputError if format else NotMusicError)("the file is empty")
         if format is None:
             raise NotMusicError(f"it is not in a format that can be read ({_FORMATS})")
+        limits.check(size_limit(format), len(data))
         pieces = READERS[format].pieces(data, portion(progress, 0.0, _SPLITTING_SHARE))
         self.budget.spend("melodies", len(pieces))
         if len(pieces) == 1:

@@ -13,7 +13,7 @@ from zipfile import ZipFile
 from cantilena.errors import InputError
 from cantilena.formats import archives
 from cantilena.formats.limits import Budget
-from cantilena.formats.readers import SUFFIXES
+from cantilena.formats.readers import SUFFIXES, format_by_name, size_limit
 from cantilena.formats.text import printable
 
 _WORTH_OPENING = (*SUFFIXES, ".zip", ".txt")
@@ -66,7 +66,7 @@ def in_archive(source: str, archive: ZipFile, budget: Budget) -> list[Entry]:
     music = [(name, member) for name, member in archives.members(archive) if _may_be_music(name)]
     budget.spend("unpacked_bytes", sum(member.info.file_size for _, member in music))
     return [
-        Entry(f"{source}/{printable(name)}", partial(_open_member, member), found=True)
+        Entry(f"{source}/{printable(name)}", partial(_open_member, name, member), found=True)
         for name, member in sorted(music, key=lambda named: named[0])
     ]
 
@@ -103,5 +103,5 @@ def _left_open(file: IO[bytes]) -> AbstractContextManager[IO[bytes]]:
     return nullcontext(file)  # the caller's to close
 
 
-def _open_member(member: archives.Member) -> IO[bytes]:
-    return io.BytesIO(member.read("file_bytes"))
+def _open_member(name: str, member: archives.Member) -> IO[bytes]:
+    return io.BytesIO(member.read(size_limit(format_by_name(name))))

@@ -19,6 +19,8 @@ class Reader:
     opening: bytes
     """A pattern for how its files start, to know one whose name does not say."""
     pieces: Callable[[bytes, Progress], Sequence[Piece]]
+    limit: str = "file_bytes"
+    """The one of `LIMITS` on the size of its files."""
 
 
 def _single(read: Callable[[bytes], Score]) -> Callable[[bytes, Progress], Sequence[Piece]]:
@@ -31,18 +33,22 @@ READERS = {
         (".mid", ".midi", ".kar", ".rmi", ".smf"),
         rb"MThd|RIFF....RMID",
         _single(midi.read),
+        "score_bytes",
     ),
     "musicxml": Reader(
         "MusicXML",
         (".musicxml", ".mxl", ".xml"),
         rb"(?=<).*?<score-(part|time)wise",
         _single(musicxml.read),
+        "xml_bytes",
     ),
     "kern": Reader(
         "Humdrum kern", (".krn", ".kern"), rb"(![^\n]*+\s++)*+\*\*[^\n]*kern", kern.pieces
     ),
     "abc": Reader("ABC", (".abc",), rb"%abc|(.*?\n)?X: *[0-9]++\s++(%|[A-Z]:)", abc.pieces),
-    "gabc": Reader("GABC", (".gabc",), rb"name:.*?\n%%|\([cf]b?[1-4]\)", _single(gabc.read)),
+    "gabc": Reader(
+        "GABC", (".gabc",), rb"name:.*?\n%%|\([cf]b?[1-4]\)", _single(gabc.read), "score_bytes"
+    ),
     "volpiano": Reader("Volpiano", (".volpiano", ".vol"), rb"1--", volpiano.pieces),
     "uci": Reader("UCI chorale list", (".lisp",), rb"\([0-9]++\s*+\(\(st ", uci.pieces),
     "csv": Reader(
@@ -53,10 +59,18 @@ READERS = {
 SUFFIXES = {suffix: name for name, reader in READERS.items() for suffix in reader.suffixes}
 
 
-def format_of(suffix: str, data: bytes) -> str | None:
-    """The name of a file's format, by its suffix or else by how it starts."""
-    if suffix in SUFFIXES:
-        return SUFFIXES[suffix]
+def format_by_name(name: str) -> str | None:
+    """The format that a file's suffix claims."""
+    return SUFFIXES.get(f".{name.rpartition('.')[2]}".lower())
+
+
+def size_limit(format: str | None) -> str:
+    """The one of `LIMITS` on the size of a file, whose format may not be known yet."""
+    return READERS[format].limit if format else "file_bytes"
+
+
+def format_by_content(data: bytes) -> str | None:
+    """The format of a file whose name does not say, by how it starts."""
     start = data[:4096].removeprefix(b"\xef\xbb\xbf").lstrip()
     known = (name for name, one in READERS.items() if re.match(one.opening, start, re.DOTALL))
     return next(known, None)

@@ -3,7 +3,6 @@
 import re
 
 from cantilena.errors import InputError
-from cantilena.formats import limits
 from cantilena.formats.readers.chant import Chant
 from cantilena.formats.score import Score
 from cantilena.formats.text import decode, label
@@ -28,7 +27,6 @@ _ACCIDENTALS = {"x": -1, "y": 0, "#": 1}
 
 def read(data: bytes) -> Score:
     """A dotted note is a quarter. A flat lasts to the end of its word or to a bar line."""
-    limits.check("score_bytes", len(data))
     header, body = _split(decode(data))
     chant = Chant()
     lowest_step = None

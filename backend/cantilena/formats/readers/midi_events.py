@@ -42,7 +42,6 @@ class MidiFile(NamedTuple):
 
 def parse(data: bytes) -> MidiFile:
     """Read as much of a file as is sound. A wrapper, such as RIFF, is passed over."""
-    limits.check("score_bytes", len(data))
     start = data.find(b"MThd")
     if start < 0:
         raise InputError("it is not a MIDI file: it has no MThd header")

@@ -71,7 +71,6 @@ def _unpack(data: bytes) -> bytes:
 
 
 def _document(data: bytes) -> Element:
-    limits.check("xml_bytes", len(data))
     text = decode(data).lstrip()
     if "<score-partwise" not in text and "<score-timewise" not in text:
         raise NotMusicError("it is not MusicXML: it has no <score-partwise> or <score-timewise>")
