@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from cantilena.algorithms.mixture.library import Library
-from cantilena.algorithms.mixture.teaching import PRIOR, Lesson, draw_lessons
+from cantilena.algorithms.mixture.counting import CorpusCounts
+from cantilena.algorithms.mixture.training import PRIOR, Examples, draw_examples
 from cantilena.formats import read_files
 from cantilena.melody import QUARTER, Melody, Metre, NoteTable
 from cantilena.models.gate import Choices, Gate
@@ -75,33 +75,35 @@ def opening(melody: Melody, bars: int) -> Melody:
     return melody[: np.searchsorted(melody.onsets, melody.onsets[0] + bars * melody.metre.bar)]
 
 
-def padded(lesson: Lesson, candidates: int) -> Lesson:
+def padded(examples: Examples, candidates: int) -> Examples:
     """Filled up with impossible candidates, since a corpus with few rhythms has fewer."""
-    features, situations, offsets = lesson.choices
+    features, situations, offsets = examples.choices
     more = (0, 0), (0, candidates - offsets.shape[1])
     features, offsets = (
         np.pad(features, (*more, (0, 0))),
         np.pad(offsets, more, constant_values=-99),
     )
-    return Lesson(Choices(features, situations, offsets), lesson.chosen)
+    return Examples(Choices(features, situations, offsets), examples.chosen)
 
 
 def fit(collections: list[list[Melody]]) -> dict[str, Gate]:
     """A gate for each question."""
     shares = np.array([len(tunes) for tunes in collections]) / sum(map(len, collections))
-    lessons: dict[str, list[Lesson]] = {}
+    gathered: dict[str, list[Examples]] = {}
     for choice in rng.choice(len(collections), CORPORA, p=shares):
         corpus = disguised(collections[choice])
         rhythms = Rhythms.of(NoteTable.of(corpus))
-        drawn = draw_lessons(corpus, rhythms, Library.of(corpus, rhythms, silent), rng)
-        for name, lesson in drawn.items():
-            lessons.setdefault(name, []).append(lesson)
+        drawn = draw_examples(corpus, rhythms, CorpusCounts.of(corpus, rhythms, silent), rng)
+        for name, examples in drawn.items():
+            gathered.setdefault(name, []).append(examples)
     gates = {}
-    for name, drawn in lessons.items():
+    for name, drawn in gathered.items():
         widest = max(one.choices.offsets.shape[1] for one in drawn)
-        lesson = Lesson.joined([padded(one, widest) for one in drawn])
-        gates[name] = Gate.untrained(lesson.choices, rng).fitted(*lesson, EPOCHS, RATE, rng, DECAY)
-        print(f"{name}: fitted on {len(lesson.chosen):,} choices")
+        examples = Examples.joined([padded(one, widest) for one in drawn])
+        gates[name] = Gate.untrained(examples.choices, rng).fitted(
+            *examples, EPOCHS, RATE, rng, DECAY
+        )
+        print(f"{name}: fitted on {len(examples.chosen):,} choices")
     return gates
 
 

@@ -171,3 +171,21 @@ def test_short_term_ppm_owes_the_corpus_only_its_alphabets():
 def test_ppm_names_a_viewpoint_that_it_cannot_use(viewpoints, message):
     with pytest.raises(InputError, match=message):
         Recipe.of("ppm", None, {"viewpoints": viewpoints})
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "settings"), [("mixture", {}), ("ppm", {"viewpoints": "pitch"})]
+)
+def test_the_context_tree_holds_the_counts_worked_by_hand(algorithm, settings):
+    tree = train([tune([60, 62, 60, 64]), tune([60, 62])], algorithm, **settings).model.anatomy()[0]
+    nodes = {node.label: node for node in map(tree.node, range(tree.size))}
+    assert {label: node.next for label, node in nodes.items()} == {
+        "⟨e⟩": {"C4": 3 / 6, "D4": 2 / 6, "E4": 1 / 6},
+        "⟨start⟩": {"C4": 1},
+        "⟨C4⟩": {"D4": 2 / 3, "E4": 1 / 3},
+        "⟨D4⟩": {"C4": 1},
+        "⟨start · C4⟩": {"D4": 1},
+        "⟨D4 · C4⟩": {"E4": 1},
+    }
+    assert [edge.label for edge in nodes["⟨C4⟩"].edges] == ["start", "D4"]
+    assert (tree.figures["nodes"], tree.figures["leaves"]) == (6, 4)

@@ -7,7 +7,7 @@ interpolated prediction by partial matching (Cleary and Witten, 1984; Bunton, 19
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -79,6 +79,12 @@ class Counts:
         vars(rest)["buckets"] = self.buckets
         return rest
 
+    def spans(self, expert: int, contexts: IntArray) -> tuple[IntArray, IntArray]:
+        """Where the keys of each hashed context start and end."""
+        lowest = expert << _EXPERT_SHIFT | contexts & _HASH_BITS
+        ends = np.searchsorted(self.keys, lowest | SYMBOLS - 1, "right")
+        return np.searchsorted(self.keys, lowest), ends
+
     @cached_property
     def buckets(self) -> Int32Array:
         """Where the keys with each value of the leading bits start; a power of two, plus one."""
@@ -140,8 +146,8 @@ class Panel:
 
 
 @kernel
-def _extend(context: int, value: int) -> int:
-    """The hash of a context with one more value."""
+def extend(context: Any, value: Any) -> Any:
+    """The hash of a context with one more value, or of arrays of them. The empty one's is 0."""
     mixed = (context ^ value ^ (value >> 32)) * 0x2545F4914F6CDD1D + 0x1B873593
     return mixed ^ (mixed >> 29)
 
@@ -172,7 +178,7 @@ def _list_keys(
                 earlier, back = parents[earlier], back + 1
             if back < lag:
                 break
-            context = _extend(context, values[chain[link, 0], earlier] if earlier >= 0 else ABSENT)
+            context = extend(context, values[chain[link, 0], earlier] if earlier >= 0 else ABSENT)
             keys[size] = ends | context & _HASH_BITS
             size += 1
     return keys[:size]
@@ -252,7 +258,7 @@ def _consult(
                     if lag > length:
                         break
                     value = values[attribute, lineage[lag]] if lag < length else ABSENT
-                    context, before, matches = _extend(context, value), matches, 0
+                    context, before, matches = extend(context, value), matches, 0
                     for match in range(before):
                         matching[matches] = place = matching[match]
                         if place + lag < length:

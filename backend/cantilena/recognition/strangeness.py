@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from cantilena.algorithms.hearing import forest_of
+from cantilena.algorithms.running_estimates import forest_of
 from cantilena.arrays import FloatArray, IntArray
 from cantilena.melody import QUARTER, Melody
 from cantilena.models.forest import Forest

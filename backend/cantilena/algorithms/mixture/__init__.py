@@ -1,34 +1,41 @@
 """The default algorithm: many experts on the corpus and on the melody so far, and a learned gate.
 
-`page` writes notes as integers, with the key and bar that `hearing` has gathered so far. `pitch`
-and `rhythm` declare the experts of each `question`. `library` counts a corpus for them, and
-`teaching` fits the gates that weigh them.
+encoding   notes as the integer attributes that the experts read
+question   how one thing is predicted: shortlist the outcomes, ask the experts, weigh them
+pitch      the experts and features for a note's pitch
+rhythm     those for its rest, duration and fermata, or the end of the melody
+counting   a corpus counted for the long-term experts
+training   fitting the gates, from the weights in prior.zip
+habits     the pickups and lengths of a style, for recognition
+walk       composing
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
 import numpy as np
 
+from cantilena.algorithms.anatomy import Anatomy
 from cantilena.algorithms.contract import Frame, Model, Prediction, Walk
 from cantilena.algorithms.mixture.habits import Habits
-from cantilena.algorithms.mixture.library import Library, Reading
-from cantilena.algorithms.mixture.page import Page
+from cantilena.algorithms.mixture.counting import CorpusCounts, Reading
+from cantilena.algorithms.mixture.encoding import Encoded
 from cantilena.algorithms.mixture.pitch import PITCH
 from cantilena.algorithms.mixture.question import Question
-from cantilena.algorithms.mixture.rhythm import RHYTHM
-from cantilena.algorithms.mixture.teaching import teach
+from cantilena.algorithms.mixture.rhythm import RHYTHM, rhythm_label
+from cantilena.algorithms.mixture.training import fit_gates
 from cantilena.algorithms.mixture.walk import MixtureWalk
 from cantilena.algorithms.outcomes import NEW_RHYTHM_BITS, by_melody, in_batches, predictions
-from cantilena.arrays import FloatArray, IntArray
+from cantilena.arrays import FloatArray
 from cantilena.documents import Document
 from cantilena.melody import Melody, NoteTable
 from cantilena.models.gate import Gate
 from cantilena.progress import Progress, portion
 from cantilena.representation.rhythms import Rhythms
+from cantilena.representation.viewpoints import VIEWPOINTS
 
 _EVIDENCE = {PITCH: (0.35, 0.65), RHYTHM: (0.25, 0.15)}
 """What the gate's bits and the long-term experts' count for in recognition."""
@@ -48,7 +55,7 @@ class Mixture(Model):
     Parameters = MixtureParameters
 
     parameters: MixtureParameters
-    library: Library
+    counts: CorpusCounts
     gates: dict[str, Gate]
     habits: Habits
     signatures: tuple[int, ...]
@@ -59,29 +66,29 @@ class Mixture(Model):
         cls, melodies: Sequence[Melody], parameters: MixtureParameters, progress: Progress
     ) -> Self:
         rhythms = Rhythms.of(NoteTable.of(melodies))
-        library = Library.of(melodies, rhythms, portion(progress, 0, 0.3))
-        gates = teach(melodies, rhythms, library, parameters.prior, portion(progress, 0.3, 1))
+        counts = CorpusCounts.of(melodies, rhythms, portion(progress, 0, 0.3))
+        gates = fit_gates(melodies, rhythms, counts, parameters.prior, portion(progress, 0.3, 1))
         used = Counter(melody.key.fifths for melody in melodies if melody.key)
         usual = tuple(fifths for fifths, uses in used.most_common() if uses >= used.total() / 16)
-        return cls(rhythms, parameters, library, gates, Habits.of(melodies), usual)
+        return cls(rhythms, parameters, counts, gates, Habits.of(melodies), usual)
 
     def bits(self, melodies: Sequence[Melody]) -> list[FloatArray]:
         """A weighted sum of costs, since the gate's own leans on what all styles have in common."""
         if not melodies:
             return []
-        page = Reading.BARE.page(melodies, self.rhythms)
-        costs = np.zeros(len(page.rows))
+        encoded = Reading.BARE.encode(melodies, self.rhythms)
+        costs = np.zeros(len(encoded.rows))
         for question, (gate_weight, corpus_weight) in _EVIDENCE.items():
-            lore = self.library.lore(question, Reading.BARE)
-            for rows in in_batches(question.asked(page)):
-                asked = page.take(rows)
+            memory = self.counts.memory(question, Reading.BARE)
+            for rows in in_batches(question.asked(encoded)):
+                asked = encoded.take(rows)
                 chances = self._answer(Reading.BARE, question, asked)
                 gate_bits = -np.log2(chances[np.arange(len(rows)), asked[question.name]])
-                costs[rows] += gate_weight * gate_bits + corpus_weight * question.testimony(
-                    asked, lore
+                costs[rows] += gate_weight * gate_bits + corpus_weight * question.long_term_bits(
+                    asked, memory
                 )
-        costs[page["rhythm"] > len(self.rhythms)] += NEW_RHYTHM_BITS * _EVIDENCE[RHYTHM][0]
-        ending = page.notes["ending"]
+        costs[encoded["rhythm"] > len(self.rhythms)] += NEW_RHYTHM_BITS * _EVIDENCE[RHYTHM][0]
+        ending = encoded.notes["ending"]
         costs[np.roll(ending, -1)] += costs[ending]
         wholes = zip(by_melody(costs[~ending], melodies), self.habits.bits(melodies), strict=True)
         return [notes + whole / len(notes) for notes, whole in wholes]
@@ -98,14 +105,23 @@ class Mixture(Model):
         answer = partial(self._answer, Reading.WHOLE)
         return MixtureWalk(frame, walkers, self.rhythms, self.signatures, answer)
 
+    def anatomy(self) -> Anatomy:
+        """The three plainest of the long-term experts."""
+        pitches, rhythms = (self.counts.whole[question.name] for question in (PITCH, RHYTHM))
+        return (
+            PITCH.tree("pitch", pitches, VIEWPOINTS["pitch"].label),
+            PITCH.tree("interval", pitches, VIEWPOINTS["interval"].label),
+            RHYTHM.tree("rhythm", rhythms, partial(rhythm_label, self.rhythms)),
+        )
+
     def _predict(self, melodies: Sequence[Melody], reading: Reading) -> list[Prediction]:
-        page = reading.page(melodies, self.rhythms)
-        batches = [page.take(rows) for rows in in_batches(PITCH.asked(page))]
+        encoded = reading.encode(melodies, self.rhythms)
+        batches = [encoded.take(rows) for rows in in_batches(PITCH.asked(encoded))]
         pitch, rhythm = (
             map(partial(self._answer, reading, one), batches) for one in (PITCH, RHYTHM)
         )
         return predictions(melodies, self.rhythms, pitch, rhythm)
 
-    def _answer(self, reading: Reading, question: Question, page: Page) -> FloatArray:
-        shortlist = question.shortlist(page, self.library.lore(question, reading))
+    def _answer(self, reading: Reading, question: Question, encoded: Encoded) -> FloatArray:
+        shortlist = question.shortlist(encoded, self.counts.memory(question, reading))
         return shortlist.distribution(self.gates[question.name])

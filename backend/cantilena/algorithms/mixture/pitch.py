@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cantilena.algorithms.mixture.page import ATTRIBUTES, Page
+from cantilena.algorithms.mixture.encoding import ATTRIBUTES, Encoded
 from cantilena.algorithms.mixture.question import Question, echo, long_term, short_term
 from cantilena.arrays import Float32Array, IntArray
 from cantilena.melody import MODES, PITCHES, QUARTER
@@ -61,25 +61,25 @@ _MINOR = np.array([mode in ("dorian", "minor", "phrygian", "locrian") for mode i
 class PitchQuestion(Question):
     """Its outcomes are the MIDI pitches."""
 
-    def outcomes(self, page: Page) -> int:
+    def outcomes(self, encoded: Encoded) -> int:
         return PITCHES
 
-    def asked(self, page: Page) -> IntArray:
-        return np.flatnonzero(~page.notes["ending"])
+    def asked(self, encoded: Encoded) -> IntArray:
+        return np.flatnonzero(~encoded.notes["ending"])
 
-    def symbols(self, page: Page, attributes: list[int], candidates: IntArray) -> IntArray:
-        notes = Events({name: page.notes[name][:, None] for name in _READ}).pitched(candidates)
+    def symbols(self, encoded: Encoded, attributes: list[int], candidates: IntArray) -> IntArray:
+        notes = Events({name: encoded.notes[name][:, None] for name in _READ}).pitched(candidates)
         return np.array([_ATTRIBUTES[number].value(notes) for number in attributes])
 
-    def odds(self, page: Page, scouts: Opinions) -> Float32Array:
+    def odds(self, encoded: Encoded, scouts: Opinions) -> Float32Array:
         interval, pitch, degree, own = scouts.mass.swapaxes(0, 1)
-        first = page.notes["index"] == 0
-        reached = interval + own / 2 + _NEARNESS[page.notes["last_pitch"]]
+        first = encoded.notes["index"] == 0
+        reached = interval + own / 2 + _NEARNESS[encoded.notes["last_pitch"]]
         reached[first] = pitch[first] @ _NEARNESS * 10 + pitch[first] + 1e-5
         return np.asarray(reached * np.sqrt((degree + own + 0.01) * (pitch + own + 0.02)))
 
-    def cues(self, page: Page, candidates: IntArray) -> list[Column]:
-        notes, heard = page.notes, page.heard
+    def cues(self, encoded: Encoded, candidates: IntArray) -> list[Column]:
+        notes, heard = encoded.notes, encoded.heard
         later = notes["index"][:, None] > 0
         pitches = candidates.astype(np.float32)
         interval = (pitches - notes["last_pitch"][:, None].astype(np.float32)).clip(-18, 18) * later
@@ -97,7 +97,7 @@ class PitchQuestion(Question):
             (size == 0) & later,
             size == 1,
             size == 2,
-            np.sign(interval) * _last_interval(page).clip(-7, 7)[:, None] / 3,
+            np.sign(interval) * _last_interval(encoded).clip(-7, 7)[:, None] / 3,
             mean / 6,
             np.abs(mean) / 6,
             lowest.clip(-6, 2) / 3,
@@ -109,9 +109,9 @@ class PitchQuestion(Question):
             shares[:, _ROTATIONS][rows, candidates % 12].swapaxes(1, 2),
         ]
 
-    def situation(self, page: Page) -> list[Column]:
-        notes, heard = page.notes, page.heard
-        later, interval = notes["index"] > 0, _last_interval(page)
+    def situation(self, encoded: Encoded) -> list[Column]:
+        notes, heard = encoded.notes, encoded.heard
+        later, interval = notes["index"] > 0, _last_interval(encoded)
         return [
             ~later,
             np.log1p(notes["index"].clip(max=200)) / 2 - 1.5,
@@ -128,13 +128,13 @@ class PitchQuestion(Question):
             notes["rest"] > 0,
             notes["fermata"],
             notes["last_fermata"],
-            page["strength"] / 2 - 1,
-            page["phrase"] == 0,
+            encoded["strength"] / 2 - 1,
+            encoded["phrase"] == 0,
         ]
 
 
-def _last_interval(page: Page) -> Column:
-    return np.asarray(page.before("interval").clip(-18, 18) * (page.notes["index"] > 1))
+def _last_interval(encoded: Encoded) -> Column:
+    return np.asarray(encoded.before("interval").clip(-18, 18) * (encoded.notes["index"] > 1))
 
 
 PITCH = PitchQuestion("pitch", _SCOUTS, _EXPERTS, _ECHOES, candidates=16)

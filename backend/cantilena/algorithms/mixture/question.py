@@ -1,14 +1,16 @@
 """How the mixture settles one thing about a note: shortlist, ask the experts, weigh."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from cantilena.algorithms.hearing import WINDOW
-from cantilena.algorithms.mixture.page import NUMBERS, Page
+from cantilena.algorithms.running_estimates import WINDOW
+from cantilena.algorithms.anatomy import Graph
+from cantilena.algorithms.context_trees import context_tree
+from cantilena.algorithms.mixture.encoding import NUMBERS, Encoded
 from cantilena.arrays import Float32Array, FloatArray, IntArray
 from cantilena.models.echoes import Echo, Echoes
 from cantilena.models.gate import Choices, Gate
@@ -45,7 +47,7 @@ def echo(target: str, context: str = "", each: str = "", notes: int = 0) -> Echo
 
 
 @dataclass(frozen=True)
-class Lore:
+class LongTermMemory:
     """What the long-term experts know, and how they may use it."""
 
     counts: Counts
@@ -94,17 +96,27 @@ class Question(ABC):
         self.name, self._candidates = name, candidates
         self._scouts = Panel(scouts, WINDOW, _SMOOTHING)
         self._panel = Panel([*scouts, *experts], WINDOW, _SMOOTHING)
-        self._witnesses = Panel([*scouts, *experts], 0, _WARY_SMOOTHING)
+        self._wary = Panel([*scouts, *experts], 0, _WARY_SMOOTHING)
         self._echoes = Echoes(echoes, WINDOW)
 
-    def count(self, page: Page, least: int = 1, progress: Progress = silent) -> Counts:
-        """What the long-term experts learn from a page of whole melodies."""
-        return self._panel.count(page.forest, self.asked(page), least, progress)
+    def count(self, encoded: Encoded, least: int = 1, progress: Progress = silent) -> Counts:
+        """What the long-term experts learn from whole melodies."""
+        return self._panel.count(encoded.forest, self.asked(encoded), least, progress)
 
-    def shortlist(self, page: Page, lore: Lore) -> Shortlist:
+    def tree(self, attribute: str, counts: Counts, label: Callable[[int], str]) -> Graph:
+        """The contexts of the long-term expert that sees the most of one attribute alone."""
+        target = NUMBERS[attribute]
+        order, number = max(
+            (len(chain), number)
+            for number, (kind, its, chain) in enumerate(self._panel.experts)
+            if kind == LONG_TERM and {its, *(link[0] for link in chain)} == {target}
+        )
+        return context_tree(attribute, counts, number, order, label)
+
+    def shortlist(self, encoded: Encoded, memory: LongTermMemory) -> Shortlist:
         """All that is known about the likeliest outcomes at each row."""
-        everything = np.arange(self.outcomes(page))[None].repeat(len(page.rows), axis=0)
-        odds = self.odds(page, self._consult(self._scouts, page, lore, everything))
+        everything = np.arange(self.outcomes(encoded))[None].repeat(len(encoded.rows), axis=0)
+        odds = self.odds(encoded, self._consult(self._scouts, encoded, memory, everything))
         odds /= odds.sum(axis=1, keepdims=True)
         # Positive floats sort as their bits do; the outcome's number in the low bits breaks ties.
         ranks = np.sort(odds.view(np.int32).astype(np.int64) << 32 | everything, axis=1)[:, ::-1]
@@ -114,9 +126,9 @@ class Question(ABC):
         ranked[:, listed - 1] = ranked[:, listed - 1 :].sum(axis=1)
         offsets = np.log(ranked[:, :listed])
 
-        counted, escape, depth = self._consult(self._panel, page, lore, candidates)
-        symbols = self.symbols(page, self._echoes.targets, candidates)
-        echoes = self._echoes.consult(page.forest, page.rows, symbols)
+        counted, escape, depth = self._consult(self._panel, encoded, memory, candidates)
+        symbols = self.symbols(encoded, self._echoes.targets, candidates)
+        echoes = self._echoes.consult(encoded.forest, encoded.rows, symbols)
         counted += escape[..., None] * _UNIFORM + 1e-4
         loudest = echoes.max(axis=2)
         cues = [offsets.clip(min=-12) / 3 + 1, np.arange(listed) == listed - 1]
@@ -124,7 +136,7 @@ class Question(ABC):
             np.log(counted) / 3 + 1,
             (echoes - loudest[..., None]) / 2 + 0.5,
             *cues,
-            *self.cues(page, candidates),
+            *self.cues(encoded, candidates),
             shape=(len(odds), listed),
         )
         situations = _stack(
@@ -132,47 +144,51 @@ class Question(ABC):
             np.log(escape + 1e-9) / 6 + 0.5,
             depth / 4 - 0.5,
             loudest / 2 - 1,
-            np.float32(lore.composing),
-            *self.situation(page),
+            np.float32(memory.composing),
+            *self.situation(encoded),
             shape=(len(odds),),
         )
         return Shortlist(odds, candidates, Choices(features, situations, offsets))
 
-    def testimony(self, page: Page, lore: Lore) -> FloatArray:
+    def long_term_bits(self, encoded: Encoded, memory: LongTermMemory) -> FloatArray:
         """The bits of what came at each row, averaged over the long-term experts alone."""
-        panel = self._witnesses
-        symbols = page.forest.values[np.ix_(panel.targets, page.rows)][..., None]
-        mass, escape, _ = panel.consult(lore.counts, page.forest, page.rows, symbols, lore.least)
+        panel = self._wary
+        symbols = encoded.forest.values[np.ix_(panel.targets, encoded.rows)][..., None]
+        mass, escape, _ = panel.consult(
+            memory.counts, encoded.forest, encoded.rows, symbols, memory.least
+        )
         long = [one.kind == LONG_TERM for one in panel.experts]
         bits = -np.log2(mass[:, long, 0] + escape[:, long] * _UNIFORM, dtype=np.float64)
         return np.asarray(bits.mean(axis=1))
 
-    def _consult(self, panel: Panel, page: Page, lore: Lore, candidates: IntArray) -> Opinions:
-        symbols = self.symbols(page, panel.targets, candidates)
-        return panel.consult(lore.counts, page.forest, page.rows, symbols, lore.least)
+    def _consult(
+        self, panel: Panel, encoded: Encoded, memory: LongTermMemory, candidates: IntArray
+    ) -> Opinions:
+        symbols = self.symbols(encoded, panel.targets, candidates)
+        return panel.consult(memory.counts, encoded.forest, encoded.rows, symbols, memory.least)
 
     @abstractmethod
-    def outcomes(self, page: Page) -> int:
+    def outcomes(self, encoded: Encoded) -> int:
         """The number of possible answers."""
 
     @abstractmethod
-    def asked(self, page: Page) -> IntArray:
-        """The rows of a page of whole melodies at which the question arises."""
+    def asked(self, encoded: Encoded) -> IntArray:
+        """The rows of whole melodies at which the question arises."""
 
     @abstractmethod
-    def symbols(self, page: Page, attributes: list[int], candidates: IntArray) -> IntArray:
+    def symbols(self, encoded: Encoded, attributes: list[int], candidates: IntArray) -> IntArray:
         """Attributes by rows by candidates: what each attribute would be."""
 
     @abstractmethod
-    def odds(self, page: Page, scouts: Opinions) -> Float32Array:
+    def odds(self, encoded: Encoded, scouts: Opinions) -> Float32Array:
         """Rows by outcomes: a rough, positive weight."""
 
     @abstractmethod
-    def cues(self, page: Page, candidates: IntArray) -> list[Column]:
+    def cues(self, encoded: Encoded, candidates: IntArray) -> list[Column]:
         """Plain features of the candidates, each rows by candidates, or rows by several by them."""
 
     @abstractmethod
-    def situation(self, page: Page) -> list[Column]:
+    def situation(self, encoded: Encoded) -> list[Column]:
         """Plain features of each row."""
 
 

@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from cantilena.algorithms.mixture.page import Page, edge
+from cantilena.algorithms.mixture.encoding import Encoded, edge
 from cantilena.algorithms.mixture.question import Question, echo, long_term, short_term
 from cantilena.arrays import Float32Array, IntArray
 from cantilena.melody import QUARTER
 from cantilena.models.ppm import Opinions
 from cantilena.representation.events import Column
+from cantilena.representation.rhythms import Rhythms
+from cantilena.representation.viewpoints import VIEWPOINTS
 
 _SCOUTS = [
     long_term("rhythm", "edge0 rhythm1"),
@@ -32,23 +34,23 @@ _ECHOES = [
 class RhythmQuestion(Question):
     """Its outcomes are the model's rhythms, then the end, then any other rhythm."""
 
-    def outcomes(self, page: Page) -> int:
-        return len(page.rhythms) + 2
+    def outcomes(self, encoded: Encoded) -> int:
+        return len(encoded.rhythms) + 2
 
-    def asked(self, page: Page) -> IntArray:
-        return np.arange(len(page.rows))
+    def asked(self, encoded: Encoded) -> IntArray:
+        return np.arange(len(encoded.rows))
 
-    def symbols(self, page: Page, attributes: list[int], candidates: IntArray) -> IntArray:
+    def symbols(self, encoded: Encoded, attributes: list[int], candidates: IntArray) -> IntArray:
         return candidates[None]
 
-    def odds(self, page: Page, scouts: Opinions) -> Float32Array:
+    def odds(self, encoded: Encoded, scouts: Opinions) -> Float32Array:
         corpus, own = scouts.mass.swapaxes(0, 1)
         odds = corpus + own / 4 + (scouts.escape[:, :1] + 1e-3) / (10 * corpus.shape[1])
-        odds[:, -2] = np.where(page.notes["index"] > 0, odds[:, -2] + 0.003, 1e-12)
+        odds[:, -2] = np.where(encoded.notes["index"] > 0, odds[:, -2] + 0.003, 1e-12)
         return np.asarray(odds)
 
-    def cues(self, page: Page, candidates: IntArray) -> list[Column]:
-        notes, rhythms = page.notes, page.rhythms
+    def cues(self, encoded: Encoded, candidates: IntArray) -> list[Column]:
+        notes, rhythms = encoded.notes, encoded.rhythms
         real = candidates < len(rhythms)
         known = candidates * real
         rest, duration = rhythms.rests[known], rhythms.durations[known]
@@ -58,7 +60,7 @@ class RhythmQuestion(Question):
         length = np.log(duration / QUARTER).clip(-3, 3)
         of_notes = [
             length,
-            np.abs(length - _last_length(page)[:, None]),
+            np.abs(length - _last_length(encoded)[:, None]),
             rest > 0,
             rhythms.fermatas[known],
             onset % beat == 0,
@@ -69,23 +71,23 @@ class RhythmQuestion(Question):
         ]
         return [candidates == len(rhythms), np.stack(of_notes, axis=1) * real[:, None]]
 
-    def situation(self, page: Page) -> list[Column]:
-        notes, heard = page.notes, page.heard
+    def situation(self, encoded: Encoded) -> list[Column]:
+        notes, heard = encoded.notes, encoded.heard
         later, time = notes["index"] > 0, edge(notes)
         bars = time / notes["bar"]
-        degree = np.where(later, page.before("degree"), -1)
+        degree = np.where(later, encoded.before("degree"), -1)
         return [
             ~later,
             np.log1p(notes["index"].clip(max=400)) / 2 - 1.5,
             np.log1p(bars.clip(max=100)) - 2,
             np.cos(bars[:, None] * np.pi / [0.5, 1, 2, 4]),
             np.sin(bars[:, None] * np.pi / [0.5, 1, 2, 4]),
-            np.log1p((page["edge_in_phrase"] * later / QUARTER).clip(max=64)) - 2,
+            np.log1p((encoded["edge_in_phrase"] * later / QUARTER).clip(max=64)) - 2,
             time % notes["beat"] == 0,
             heard.keyed,
             heard.metred,
             np.abs(heard.triple),
-            _last_length(page),
+            _last_length(encoded),
             notes["last_fermata"],
             degree == 0,
             degree == 2,
@@ -93,8 +95,18 @@ class RhythmQuestion(Question):
         ]
 
 
-def _last_length(page: Page) -> Column:
-    notes = page.notes
+def rhythm_label(rhythms: Rhythms, outcome: int) -> str:
+    """An outcome as people write it, such as `rest 1/2, 2, fermata`."""
+    if outcome == len(rhythms):
+        return "end"
+    rest, length = rhythms.rests[outcome], VIEWPOINTS["duration"].label
+    before = f"rest {length(int(rest))}, " if rest else ""
+    after = ", fermata" if rhythms.fermatas[outcome] else ""
+    return f"{before}{length(int(rhythms.durations[outcome]))}{after}"
+
+
+def _last_length(encoded: Encoded) -> Column:
+    notes = encoded.notes
     last = np.where(notes["index"] > 0, notes["last_duration"], QUARTER)
     return np.asarray(np.log(last / QUARTER).clip(-3, 3))
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from cantilena.algorithms.contract import Frame
-from cantilena.algorithms.hearing import GUESSED, hear
-from cantilena.algorithms.mixture.page import ATTRIBUTES, Page
+from cantilena.algorithms.running_estimates import GUESSED, hear
+from cantilena.algorithms.mixture.encoding import ATTRIBUTES, Encoded
 from cantilena.algorithms.mixture.pitch import PITCH
 from cantilena.algorithms.mixture.question import Question
 from cantilena.algorithms.mixture.rhythm import RHYTHM
@@ -32,7 +32,7 @@ class MixtureWalk:
         walkers: int,
         rhythms: Rhythms,
         signatures: Sequence[int],
-        answer: Callable[[Question, Page], FloatArray],
+        answer: Callable[[Question, Encoded], FloatArray],
     ) -> None:
         self._rhythms, self._answer = rhythms, answer
         self._forest = Forest.empty(len(ATTRIBUTES))
@@ -44,8 +44,8 @@ class MixtureWalk:
             key = Key.on(key.tonic + self._shift, key.mode)
         self._notes = Events.opening(key, frame.metre, frame.start, walkers)
         self._leaves = np.full(walkers, -1)
-        self._open: Page | None = None
-        self._timed: Page | None = None
+        self._open: Encoded | None = None
+        self._timed: Encoded | None = None
 
     def rhythm_probabilities(self) -> FloatArray:
         return without_other(self._answer(RHYTHM, self._next()))
@@ -55,12 +55,12 @@ class MixtureWalk:
         return np.roll(chances, -self._shift, axis=1) if self._shift else chances
 
     def advance(self, rhythms: IntArray, pitches: IntArray) -> None:
-        page = self._next_with(rhythms)
-        notes = page.notes.pitched((pitches + self._shift) % PITCHES)
-        replace(page, notes=notes).write("pitch")
+        encoded = self._next_with(rhythms)
+        notes = encoded.notes.pitched((pitches + self._shift) % PITCHES)
+        replace(encoded, notes=notes).write("pitch")
         # What was heard is heard afresh at each note; only what the frame gave is handed on.
         given = {name: self._notes[name] for name in GUESSED}
-        self._move(notes.following().having(**given), page.rows)
+        self._move(notes.following().having(**given), encoded.rows)
 
     def select(self, walkers: IntArray) -> None:
         self._move(self._notes.take(walkers), self._leaves[walkers])
@@ -68,21 +68,21 @@ class MixtureWalk:
     def _move(self, notes: Events, leaves: IntArray) -> None:
         self._notes, self._leaves, self._open, self._timed = notes, leaves, None, None
 
-    def _next(self) -> Page:
+    def _next(self) -> Encoded:
         """A row for each walker's next note."""
         if self._open is None:
             rows = self._forest.grow(self._leaves)
             heard = hear(self._forest, rows, self._notes)
-            self._open = Page(self._forest, rows, self._rhythms, *heard)
+            self._open = Encoded(self._forest, rows, self._rhythms, *heard)
             self._open.write("context")
         return self._open
 
-    def _next_with(self, chosen: IntArray) -> Page:
+    def _next_with(self, chosen: IntArray) -> Encoded:
         """Those rows, with rhythms."""
         if self._timed is None or (self._timed.notes["rhythm"] != chosen).any():
-            page, known = self._next(), self._rhythms
+            encoded, known = self._next(), self._rhythms
             times = known.rests[chosen], known.durations[chosen], known.fermatas[chosen]
-            notes = page.notes.timed(*times).having(rhythm=np.array(chosen))
-            self._timed = replace(page, notes=notes)
+            notes = encoded.notes.timed(*times).having(rhythm=np.array(chosen))
+            self._timed = replace(encoded, notes=notes)
             self._timed.write("rhythm")
         return self._timed

@@ -13,18 +13,20 @@ from typing import Self
 
 import numpy as np
 
+from cantilena.algorithms.anatomy import Anatomy
+from cantilena.algorithms.context_trees import context_tree
 from cantilena.algorithms.contract import Frame, Model, Prediction, Walk
-from cantilena.algorithms.hearing import GUESSED, bare, events_of, forest_of, hear
+from cantilena.algorithms.running_estimates import bare, events_of, forest_of, hear
 from cantilena.algorithms.outcomes import (
     NEW_RHYTHM_BITS,
     by_melody,
     in_batches,
     predictions,
     rhythm_symbols,
-    without_other,
 )
 from cantilena.algorithms.ppm.parameters import PpmParameters
 from cantilena.algorithms.ppm.view import View, merge, thread
+from cantilena.algorithms.ppm.walk import PpmWalk
 from cantilena.arrays import FloatArray, IntArray
 from cantilena.melody import PITCHES, Melody, NoteTable
 from cantilena.models.forest import Forest
@@ -32,7 +34,7 @@ from cantilena.models.ppm import LONG_TERM, SHORT_TERM, Expert, Panel
 from cantilena.progress import Progress
 from cantilena.representation.events import Events
 from cantilena.representation.rhythms import Rhythms
-from cantilena.representation.viewpoints import UNDEFINED, Link, Reads
+from cantilena.representation.viewpoints import Link, Reads
 
 _VIEWPOINT_BIAS, _MEMORY_BIAS = 2, 7
 _SHORT_TERM_NOTES = 2000
@@ -62,7 +64,7 @@ class Ppm(Model):
         least = math.ceil(math.sqrt(len(notes) / _NOTES_KEPT_WHOLE))
         views = []
         for link in parameters.links:
-            views.append(View.of(link.values(notes), notes, _panel(parameters), least))
+            views.append(View.of(link, notes, _panel(parameters), least))
             progress(len(views) / len(parameters.links))
         pitch_base = np.where(np.bincount(table.pitches, minlength=PITCHES), 1, 0.003)
         symbols = rhythm_symbols(table, rhythms)
@@ -111,7 +113,13 @@ class Ppm(Model):
         return predictions(melodies, self.rhythms, pitch, rhythm)
 
     def walk(self, frame: Frame, walkers: int) -> Walk:
-        return _PpmWalk(self, frame, walkers)
+        return PpmWalk(self, frame, walkers)
+
+    def anatomy(self) -> Anatomy:
+        return tuple(
+            context_tree(str(link), view.counts, 0, self.parameters.order, view.label)
+            for link, view in self.linked_views
+        )
 
     def pitch_chances(self, notes: Events, threads: list[Forest], rows: IntArray) -> FloatArray:
         """Rows by pitches. `notes` are the rows as a column, and `threads` each view's past."""
@@ -167,50 +175,3 @@ def _panel(parameters: PpmParameters) -> Panel:
 
 def _heard(notes: Events) -> Events:
     return hear(forest_of(notes), np.arange(len(notes)), notes)[0]
-
-
-class _PpmWalk:
-    """Each walker is a leaf of the forest of notes, and of each view's thread through them."""
-
-    def __init__(self, model: Ppm, frame: Frame, walkers: int) -> None:
-        self._model = model
-        self._given = Events.opening(frame.key, frame.metre, frame.start, walkers)
-        self._forests = [Forest.empty(width) for width in (3, *[1] * len(model.views))]
-        self._leaves = np.full((len(self._forests), walkers), -1)
-        self._before = np.zeros(walkers, np.int64)
-        self._open()
-
-    def rhythm_probabilities(self) -> FloatArray:
-        notes = self._notes.take(np.arange(len(self._rows))[:, None])
-        chances = self._model.rhythm_chances(notes, self._forests[1:], self._rows, self._before)
-        return without_other(chances)
-
-    def pitch_probabilities(self, rhythms: IntArray) -> FloatArray:
-        notes = self._timed(rhythms).take(np.arange(len(rhythms))[:, None])
-        return self._model.pitch_chances(notes, self._forests[1:], self._rows)
-
-    def advance(self, rhythms: IntArray, pitches: IntArray) -> None:
-        notes = self._timed(rhythms).pitched(np.array(pitches))
-        self._forests[0].values[:, self._rows] = notes["pitch"], notes["onset"], notes["duration"]
-        self._leaves[0], self._before = self._rows, np.array(rhythms)
-        for number, (link, view) in enumerate(self._model.linked_views, 1):
-            symbols = self._forests[number].values[0, self._rows] = view.encode(link.values(notes))
-            np.copyto(self._leaves[number], self._rows, where=symbols != UNDEFINED)
-        self._given = notes.following().having(**{name: self._given[name] for name in GUESSED})
-        self._open()
-
-    def select(self, walkers: IntArray) -> None:
-        self._given, self._before = self._given.take(walkers), self._before[walkers]
-        self._leaves = self._leaves[:, walkers]
-        self._open()
-
-    def _open(self) -> None:
-        for forest, leaves in zip(self._forests, self._leaves, strict=True):
-            self._rows = forest.grow(leaves)
-        self._notes = hear(self._forests[0], self._rows, self._given)[0]
-
-    def _timed(self, chosen: IntArray) -> Events:
-        known = self._model.rhythms
-        return self._notes.timed(
-            known.rests[chosen], known.durations[chosen], known.fermatas[chosen]
-        )

@@ -9,7 +9,7 @@ from cantilena.arrays import BoolArray, FloatArray, IntArray
 from cantilena.models.forest import Forest
 from cantilena.models.ppm import SYMBOLS, Counts, Panel
 from cantilena.representation.events import Events
-from cantilena.representation.viewpoints import UNDEFINED
+from cantilena.representation.viewpoints import UNDEFINED, Link
 
 _KNOWN_SYMBOLS = SYMBOLS // 2
 
@@ -19,18 +19,25 @@ class View:
     """The values that a viewpoint took in the corpus, and what followed what."""
 
     alphabet: IntArray
+    labels: tuple[str, ...]
     counts: Counts
 
     @classmethod
-    def of(cls, values: IntArray, notes: Events, panel: Panel, least: int) -> Self:
-        """Learn from the viewpoint's value at each note."""
-        alphabet = np.unique(values)[:_KNOWN_SYMBOLS]
+    def of(cls, link: Link, notes: Events, panel: Panel, least: int) -> Self:
+        """Learn a viewpoint from whole melodies."""
+        values = link.values(notes)
+        alphabet, firsts = (part[:_KNOWN_SYMBOLS] for part in np.unique(values, return_index=True))
+        labels = tuple(link.labels(notes.take(firsts)))
         forest = thread(_encode(alphabet, values), notes)
-        return cls(alphabet, panel.count(forest, np.arange(len(notes)), least))
+        return cls(alphabet, labels, panel.count(forest, np.arange(len(notes)), least))
 
     def encode(self, values: IntArray) -> IntArray:
         """The values as the experts' symbols."""
         return _encode(self.alphabet, values)
+
+    def label(self, symbol: int) -> str:
+        """A symbol as people write it."""
+        return self.labels[symbol] if symbol >= 0 else f"rare value {-symbol}"
 
     def distributions(
         self, panel: Panel, forest: Forest, rows: IntArray, values: IntArray, base: FloatArray

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Self
 
-from cantilena.algorithms.hearing import bare
-from cantilena.algorithms.mixture.page import Page
+from cantilena.algorithms.running_estimates import bare
+from cantilena.algorithms.mixture.encoding import Encoded
 from cantilena.algorithms.mixture.pitch import PITCH
-from cantilena.algorithms.mixture.question import Lore, Question
+from cantilena.algorithms.mixture.question import LongTermMemory, Question
 from cantilena.algorithms.mixture.rhythm import RHYTHM
 from cantilena.melody import Melody
 from cantilena.models.ppm import Counts
@@ -39,9 +39,9 @@ class Reading(Enum):
         metre = melody.metre and "metre" not in melody.estimated
         return cls.STATED if key or metre else cls.BARE
 
-    def page(self, melodies: Sequence[Melody], rhythms: Rhythms) -> Page:
+    def encode(self, melodies: Sequence[Melody], rhythms: Rhythms) -> Encoded:
         """Melodies as this reading sees them."""
-        return Page.of([self._seen(melody) for melody in melodies], rhythms)
+        return Encoded.of([self._seen(melody) for melody in melodies], rhythms)
 
     def _seen(self, melody: Melody) -> Melody:
         if self is Reading.STATED:
@@ -52,7 +52,7 @@ class Reading(Enum):
 
 
 @dataclass(frozen=True)
-class Library:
+class CorpusCounts:
     """A corpus counted twice for each question: as whole scores, and as bare notes."""
 
     whole: dict[str, Counts]
@@ -65,18 +65,18 @@ class Library:
         """Count a corpus."""
         least = math.ceil(math.sqrt(sum(map(len, melodies)) / _NOTES_KEPT_WHOLE))
 
-        def shelf(reading: Reading, progress: Progress) -> dict[str, Counts]:
-            page = reading.page(melodies, rhythms)
+        def count(reading: Reading, progress: Progress) -> dict[str, Counts]:
+            encoded = reading.encode(melodies, rhythms)
             return {
-                PITCH.name: PITCH.count(page, least, portion(progress, 0, 0.5)),
-                RHYTHM.name: RHYTHM.count(page, least, portion(progress, 0.5, 1)),
+                PITCH.name: PITCH.count(encoded, least, portion(progress, 0, 0.5)),
+                RHYTHM.name: RHYTHM.count(encoded, least, portion(progress, 0.5, 1)),
             }
 
-        whole = shelf(Reading.WHOLE, portion(progress, 0, 0.5))
-        return cls(whole, shelf(Reading.BARE, portion(progress, 0.5, 1)), least)
+        whole = count(Reading.WHOLE, portion(progress, 0, 0.5))
+        return cls(whole, count(Reading.BARE, portion(progress, 0.5, 1)), least)
 
-    def lore(self, question: Question, reading: Reading) -> Lore:
+    def memory(self, question: Question, reading: Reading) -> LongTermMemory:
         """What the long-term experts may use in a reading."""
         counts = (self.bare if reading is Reading.BARE else self.whole)[question.name]
         composing = reading is Reading.WHOLE
-        return Lore(counts, max(self.least, _RARE_IN_COMPOSING * composing), composing)
+        return LongTermMemory(counts, max(self.least, _RARE_IN_COMPOSING * composing), composing)

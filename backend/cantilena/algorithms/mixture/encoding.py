@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from cantilena.algorithms.hearing import Heard, events_of, forest_of, hear
+from cantilena.algorithms.running_estimates import Heard, events_of, forest_of, hear
 from cantilena.algorithms.outcomes import rhythm_symbols
 from cantilena.arrays import IntArray
 from cantilena.melody import QUARTER, Melody, NoteTable
@@ -65,7 +65,7 @@ NUMBERS = {name: number for number, name in enumerate(ATTRIBUTES)}
 
 
 @dataclass(frozen=True)
-class Page:
+class Encoded:
     """Some rows of a forest of notes, with what had been heard before each."""
 
     forest: Forest
@@ -90,9 +90,9 @@ class Page:
             ending=ending,
         )
         forest, rows = forest_of(notes, len(ATTRIBUTES)), np.arange(len(notes))
-        page = cls(forest, rows, rhythms, *hear(forest, rows, notes))
-        page.write("context", "rhythm", "pitch")
-        return page
+        encoded = cls(forest, rows, rhythms, *hear(forest, rows, notes))
+        encoded.write("context", "rhythm", "pitch")
+        return encoded
 
     def write(self, *stages: Reads) -> None:
         """Put into the forest the attributes that are known at these stages of a note."""
