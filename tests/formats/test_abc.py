@@ -30,6 +30,7 @@ def abc(music, key="C", header="L:1/4"):
         ("C transpose=-2 octave=1", "C", [70]),
         ("C", "F [K:G] F\nK:F\nB", [65, 66, 70]),
         ("C", '"Am"A {gfe}B ~c !trill!d .e Tf +p+g (ab)', [69, 71, 72, 74, 76, 77, 79, 81, 83]),
+        ("C", "+trill+C D", [60, 62]),
         ("C", "[CEG] [Fc]2 +DA+", [67, 72, 69]),
         ("C", "|: C |1 D :|2 E |] [1 F :|[2 G", [60, 62, 64, 65, 67]),
         ("C", "C D \\\nE % F\nw: a bad cafe\n! G", [60, 62, 64, 67]),
@@ -97,6 +98,11 @@ def test_a_book_numbers_its_tunes_shares_its_header_and_survives_a_bad_one():
     ]
     assert [problem.source for problem in result.problems] == ["a.abc#2"]
     assert refusal("a.abc", "X:1\nT:Only a title\nK:C\n") == "it has no notes"
+
+
+def test_what_is_not_music_is_reported():
+    remarks = reading("a.abc", "X:1\nK:C\nC D? |\nPlay it twice\nE|").reports[0].remarks
+    assert remarks[:2] == ["Ignored 1 unknown character.", "Ignored 1 text line."]
 
 
 def test_typed_abc_needs_no_header_but_must_be_abc():

@@ -119,12 +119,20 @@ def test_a_total_past_its_limit_refuses_the_whole_reading(limit, name, amount):
         read_files([(f"{number}.zip", zipped({"a.mid": SCALE, "b.mid": SCALE})) for number in "12"])
 
 
-@pytest.mark.parametrize("name", ["file_bytes", "xml_bytes", "score_notes", "xml_tags"])
-def test_a_file_past_its_limit_is_refused_alone(limit, name):
+@pytest.mark.parametrize(
+    ("name", "file"),
+    [
+        ("file_bytes", "a.abc"),
+        ("score_bytes", "a.abc"),
+        ("score_notes", "a.abc"),
+        ("xml_bytes", "a.xml"),
+        ("xml_tags", "a.xml"),
+    ],
+)
+def test_a_file_past_its_limit_is_refused_alone(limit, name, file):
     limit(**{name: 100})
-    result = read_files(
-        [("big.xml", musicxml({"": [xml_notes("C4 " * 101)]}).encode()), ("a.mid", SCALE)]
-    )
+    large = {"a.abc": "X:1\nK:C\n" + "C" * 101, "a.xml": musicxml({"": [xml_notes("C4 " * 101)]})}
+    result = read_files([(file, large[file].encode()), ("a.mid", SCALE)])
     assert [melody.source for melody in result.melodies] == ["a.mid"]
     assert "past the limit" in result.problems[0].message
 

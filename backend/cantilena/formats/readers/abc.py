@@ -1,6 +1,7 @@
 """ABC 2.1: a book of tunes, or a few bars as typed."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -17,7 +18,7 @@ _TUNE = re.compile(r"^(?=[ \t]*X[ \t]*:)", re.MULTILINE)
 _FIELD = re.compile(r"(?![A-Ha-gz] ?:[|:])([A-Za-z+])[ \t]?:(.*)")
 _COMMENT = re.compile(r"(?<!\\)%.*")
 _SHARED = re.compile(r"^(?:[LMU]:|(?:I:|%%)propagate).{0,80}", re.MULTILINE)
-_QUOTED = re.compile(r'"[^"]*"|![^!]*!|\[[A-Za-z]:[^\]\[]*\]')
+_QUOTED = re.compile(r'"[^"]*"|![^!]*!|\+[^+]*\+|\[[A-Za-z]:[^\]\[]*\]')
 _PROSE = re.compile(r"[h-tw]{2}|[A-Za-z][ilnorst]")
 _LONGEST_FIELD = 1000
 _ENDING = r"[0-9][0-9,-]*+"
@@ -72,7 +73,7 @@ class _Tune:
         self.fermatas = {"H", "fermata", "invertedfermata"}
         self.in_body = self.after_gap = self.in_block = False
         self.ending: int | None = None
-        self.unknown = 0
+        self.ignored: Counter[str] = Counter()
 
     @property
     def voice(self) -> Voice:
@@ -103,6 +104,8 @@ class _Tune:
         elif line and (self.strict or self._is_music(line)):
             self.in_body = True
             self._music(line)
+        elif line and self.in_body and not self.after_gap:
+            self.ignored["text line"] += 1
 
     def finish(self) -> Score:
         score = self.score
@@ -111,8 +114,7 @@ class _Tune:
         played = [voice for voice in self.voices.values() if voice.staff.rows]
         score.parts = [voice.staff.part() for voice in played if not voice.drums]
         score.leave_out_drums(sum(len(voice.staff.rows) for voice in played if voice.drums))
-        if self.unknown:
-            score.remarks.append(f"Ignored {counted(self.unknown, 'unknown character')}.")
+        score.remarks += [f"Ignored {counted(n, kind)}." for kind, n in self.ignored.items()]
         score.find_pickup(score.bar_lines)
         return score
 
@@ -227,7 +229,7 @@ class _Tune:
         elif self.strict:
             raise InputError(f"{text!r} is not part of ABC notation")
         else:
-            self.unknown += 1
+            self.ignored["unknown character"] += 1
 
     def _bar_line(self, time: int, text: str) -> None:
         if not self.leading:
