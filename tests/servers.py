@@ -126,14 +126,14 @@ class Postgres:
         )
         if not found:
             raise FileNotFoundError("Postgres is not installed: pg_ctl was not found")
-        self._pg_ctl = found
+        self.programs = Path(found).resolve().parent
         self._user = "nobody" if os.geteuid() == 0 else None
         self._within = within
         self._port = free_port()
         self._options = f"-h 127.0.0.1 -p {self._port} -k '' -c fsync={durable}"
 
     def _control(self, *arguments):
-        command = [self._pg_ctl, "--silent", "-D", self._folder, *arguments]
+        command = [self.programs / "pg_ctl", "--silent", "-D", self._folder, *arguments]
         subprocess.run(command, user=self._user, cwd=self._folder, check=True)
 
     def start(self):

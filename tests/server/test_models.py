@@ -139,7 +139,7 @@ def test_surprise_comes_as_json_and_as_a_table(client):
     (result,) = client.post("/api/surprises", data=form).json()["results"]
     bits = [note["pitch_bits"] for note in result["notes"]]
 
-    plain = MelodyDocument.parse({name: melody[name] for name in MelodyDocument.model_fields})
+    plain = MelodyDocument.parse(melody)
     (expected,) = surprise([plain.melody()], downloaded(client, model_id))
     assert bits == pytest.approx([note.pitch_bits for note in expected.notes])
     assert sum(result["notes"][0]["pitch_distribution"].values()) == pytest.approx(1)

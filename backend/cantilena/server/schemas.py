@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import ConfigDict, StringConstraints
 
 from cantilena.algorithms import ALGORITHMS
-from cantilena.documents import Document, MelodyDocument
+from cantilena.documents import Document
 from cantilena.formats.writing import WRITERS
 from cantilena.representation.notations import NOTATIONS
 
@@ -60,12 +60,6 @@ class Consequences(Document):
 
     deletes: list[str]
     keeps: list[str]
-
-
-class MelodyInput(MelodyDocument):
-    """A melody. Other fields are ignored, so that any melody we sent can be sent back as it is."""
-
-    model_config = ConfigDict(extra="ignore")
 
 
 def counted(number: int, one: str, many: str = "") -> list[str]:

@@ -26,6 +26,7 @@ from cantilena.server.warming import warm_up
 def serve(settings: Settings, host: str, port: int) -> None:
     """Serve until interrupted."""
     logs.configure(settings.log_level)
+    _allow_connections()
     engine = open_database(settings.database)
     if settings.starters:
         queue_starters(engine)
@@ -47,6 +48,15 @@ def serve(settings: Settings, host: str, port: int) -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # uvicorn raises it again
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
+
+
+def _allow_connections() -> None:
+    """Each listener holds a connection open, and the usual limit is 1,024 or 256."""
+    if sys.platform != "win32":
+        import resource
+
+        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(allowed, min(most, 10_240)), most))
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -11,7 +11,7 @@ from cantilena.documents import Document, MelodyDocument
 from cantilena.errors import LimitError
 from cantilena.formats.writing import WRITERS, Notation, file_names, notation, write, write_zip
 from cantilena.melody import Melody
-from cantilena.server.schemas import Format, MelodyInput
+from cantilena.server.schemas import Format
 from cantilena.server.web import HEAVY, Configured, api_router, deadline, download, file_reply
 from cantilena.server.web.uploads import ReadingForm
 
@@ -39,7 +39,7 @@ class TypedAbc(Document):
 class MelodyList(Document):
     """Melodies to write."""
 
-    melodies: list[MelodyInput] = Field(min_length=1, max_length=1000)
+    melodies: list[MelodyDocument] = Field(min_length=1, max_length=1000)
 
 
 def melody_file(melody: Melody, format: str) -> Response:
@@ -73,13 +73,13 @@ def parse_abc(typed: TypedAbc) -> MelodyDocument:
 
 
 @router.post("/notation")
-def get_notation(melody: MelodyInput) -> Notation:
+def get_notation(melody: MelodyDocument) -> Notation:
     """A melody as ABC to draw, with the characters that belong to each note."""
     return notation(melody.melody())
 
 
 @router.post("/export", **MELODY_FILE)
-def export_melody(melody: MelodyInput, format: Format = "midi") -> Response:
+def export_melody(melody: MelodyDocument, format: Format = "midi") -> Response:
     """A melody as a file."""
     return melody_file(melody.melody(), format)
 

@@ -149,5 +149,5 @@ def download_dot(
 def _graph(session: Session, styles: Styles, id: str, number: int) -> Graph:
     graphs = styles.anatomy(session, find(session, StoredModel, id))
     if not 0 <= number < len(graphs):
-        raise NotFound(f"graph: the model has graphs 0 to {len(graphs) - 1}")
+        raise NotFound(f"graph: the model has {len(graphs)}, counted from 0")
     return graphs[number]

@@ -3,12 +3,14 @@
 import io
 import threading
 import zipfile
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from cachetools import LRUCache
 from sqlalchemy.orm import Session
 
 from cantilena.algorithms.anatomy import Anatomy
+from cantilena.errors import UnsupportedError
 from cantilena.server.errors import Conflict
 from cantilena.server.jobs.tables import ACTIVE
 from cantilena.server.models.tables import ModelChunk, StoredModel
@@ -20,7 +22,7 @@ from cantilena.style import Style
 class _Entry:
     style: Style
     megabytes: float
-    anatomy: Anatomy | None = None
+    anatomy: Anatomy = ()
 
 
 class Styles:
@@ -37,9 +39,11 @@ class Styles:
         return self._open(session, model).style
 
     def anatomy(self, session: Session, model: StoredModel) -> Anatomy:
-        """The model's graphs."""
+        """The model's graphs, if its algorithm has any."""
         entry = self._open(session, model)
-        entry.anatomy = entry.anatomy or entry.style.model.anatomy()
+        if not entry.anatomy:
+            with suppress(UnsupportedError):
+                entry.anatomy = entry.style.model.anatomy()
         return entry.anatomy
 
     def _open(self, session: Session, model: StoredModel) -> _Entry:

@@ -4,6 +4,7 @@ from pydantic_core import from_json
 from sqlalchemy.orm import Session
 
 from cantilena import formats
+from cantilena.documents import MelodyDocument
 from cantilena.errors import InputError
 from cantilena.melody import Melody
 from cantilena.progress import Progress
@@ -12,7 +13,6 @@ from cantilena.server.corpora.tables import StoredCorpus, StoredMelody
 from cantilena.server.db import find
 from cantilena.server.generations.tables import Generation
 from cantilena.server.recognitions.schemas import MelodiesForm
-from cantilena.server.schemas import MelodyInput
 
 
 def gather(session: Session, form: MelodiesForm, progress: Progress) -> formats.Reading:
@@ -32,7 +32,7 @@ def gather(session: Session, form: MelodiesForm, progress: Progress) -> formats.
 
 def _from_json(text: str) -> Melody:
     try:
-        return MelodyInput.parse(from_json(text)).melody()
+        return MelodyDocument.parse(from_json(text)).melody()
     except ValueError as error:
         raise InputError(f"melodies: {error}") from None
 

@@ -1,0 +1,40 @@
+"""Check a server under load and abuse. The listeners are simulated. Exit 1 if a check fails."""
+
+import argparse
+import resource
+import sys
+
+from benchmarks.hosting import crashes, full_disk, load, restore, schema
+
+CHECKS = {
+    "load": load,
+    "crashes": crashes,
+    "full-disk": full_disk,
+    "schema": schema,
+    "restore": restore,
+}
+
+
+def main() -> None:
+    """Run one check on each kind of database."""
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.hosting", description=__doc__)
+    parser.add_argument("check", choices=CHECKS)
+    parser.add_argument("--database", choices=["sqlite", "postgres"], help="both by default")
+    parser.add_argument("--listeners", type=int, default=1000, help="for load and crashes")
+    parser.add_argument("--seconds", type=float, default=30, help="of load at each rate")
+    parser.add_argument("--rates", type=int, default=8, help="the most rates of load to try")
+    parser.add_argument("--rounds", type=int, default=20, help="of kill -9")
+    parser.add_argument("--examples", type=int, default=50, help="for each route of the schema")
+    parser.add_argument("--small-disk", help="an empty filesystem of about 200 MB, for full-disk")
+    options = parser.parse_args()
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 10_000), most_files))
+    held = []
+    for kind in [options.database] if options.database else ["sqlite", "postgres"]:
+        print(f"{options.check} on {kind}", flush=True)
+        held.append(CHECKS[options.check].check(kind, options))
+        print("  holds" if held[-1] else "  FAILS", flush=True)
+    sys.exit(not all(held))
+
+
+main()

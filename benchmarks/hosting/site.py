@@ -1,0 +1,74 @@
+"""A deployment for one check: its database, its API, and an open study of Bach's chorales."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sqlalchemy import text
+
+from cantilena.server.db import connect
+from cantilena.server.settings import Settings
+from cantilena.starters import STARTERS
+from tests.servers import Postgres, Server, finish
+
+
+@dataclass
+class Site:
+    """A running API and its database."""
+
+    api: Server
+    database_url: str
+    postgres: Postgres | None
+
+    def open_study(self, trials: int = 50) -> None:
+        """Import the chorales, train the default model, and open a study of it."""
+        owner = self.api.client
+        files = [("files", file) for file in STARTERS["bach"].files()]
+        upload = owner.post("/api/corpora", data={"name": "Bach"}, files=files)
+        self.corpus_id = finish(owner, upload)["id"]
+        self.model_id = finish(owner, owner.post("/api/models", json=self.new_model))["id"]
+        new = {"name": "Simulated", "model_id": self.model_id, "trials": trials}
+        study = finish(
+            owner, owner.post("/api/studies", json=new | {"require_full_playback": False})
+        )
+        owner.post(f"/api/studies/{study['id']}/open").raise_for_status()
+        self.results = f"/api/studies/{study['id']}/results"
+        self.listen = f"/api/listen/{study['code']}"
+
+    @property
+    def new_model(self) -> dict[str, str]:
+        """The request that trains the default model on the chorales."""
+        return {"corpus_id": self.corpus_id, "name": "Bach"}
+
+    def rows(self, query: str) -> list[tuple]:
+        """Ask the database itself."""
+        engine = connect(Settings(database_url=self.database_url).database)
+        with engine.connect() as connection:
+            rows = [tuple(row) for row in connection.execute(text(query))]
+        engine.dispose()
+        return rows
+
+    def holds_exactly(self, acknowledged: dict[str, int]) -> bool:
+        """Whether the stored answers, and the study's count of them, are those acknowledged."""
+        stored = dict(self.rows("SELECT id, choice FROM trials WHERE choice IS NOT NULL"))
+        counted = self.api.client.get(self.results).json()["answers"]
+        lost = len(acknowledged.items() - stored.items())
+        print(f"  answers: {len(acknowledged):,} acknowledged, {lost} lost, {counted:,} counted")
+        return stored == acknowledged and counted == len(stored)
+
+
+@contextmanager
+def deploy(kind: str, disk: str | None = None, **settings: object) -> Iterator[Site]:
+    """Start an API on an empty database of this kind, which is kept on `disk`."""
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(TemporaryDirectory()))
+        if kind == "postgres":
+            postgres = stack.enter_context(Postgres(durable=True, within=disk))
+            url = postgres.new_database()
+        else:
+            postgres = None
+            url = f"sqlite:///{stack.enter_context(TemporaryDirectory(dir=disk))}/cantilena.db"
+        api = stack.enter_context(Server(folder, database_url=url, **settings))
+        yield Site(api, url, postgres)
