@@ -8,7 +8,7 @@ from cantilena.listening.design import Design, Kind
 from cantilena.listening.stimuli import Preparation
 from cantilena.style import Summary
 
-EXCLUSIONS = {
+_EXCLUSIONS = {
     "known_tunes": "trials in which the listener knew a tune",
     "unfinished": "listeners who did not finish",
     "failed_sound_check": "listeners who did not pass the sound check within two tries",
@@ -67,7 +67,7 @@ def _procedure(design: Design, results: Results) -> Iterator[str]:
         "opened."
     )
     rules = [
-        f"{EXCLUSIONS[name]} ({results.excluded.get(name, 0):,} of the answers)"
+        f"{_EXCLUSIONS[name]} ({results.excluded.get(name, 0):,} of the answers)"
         for name, applied in design.exclusions
         if applied
     ]

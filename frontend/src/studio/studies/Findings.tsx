@@ -109,7 +109,7 @@ const byTraining = (results: Results) =>
 function Groups({ study, results }: Props) {
   const columns: Column<Estimate>[] = [
     { title: "Group", cell: (one) => one.label },
-    { title: "Listeners", cell: (one) => number(one.listeners), kind: "number" },
+    { title: "Listeners", cell: (one) => number(one.listeners), kind: "number", minor: true },
     { title: "Answers", cell: (one) => number(one.answers), kind: "number", minor: true },
     { title: measureOf(study), cell: (one) => share(one.accuracy), kind: "number" },
     { title: "Anytime-valid", cell: (one) => span(one.anytime), kind: "number", minor: true },

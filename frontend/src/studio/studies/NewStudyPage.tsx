@@ -99,7 +99,7 @@ function Form({ models }: { models: [Named, ...Named[]] }) {
               onChange={(trials) => change({ trials: trials ?? undefined })}
             />
             <BoundedNumber
-              label="Seconds a melody, about"
+              label="Seconds a melody"
               value={15}
               range={[3, 120]}
               onChange={(seconds) => change({ seconds: seconds ?? undefined })}

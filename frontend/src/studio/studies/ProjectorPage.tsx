@@ -93,7 +93,8 @@ function Result({ study }: { study: Study }) {
           <div>
             <p>
               <span class="projector-figure giant">{share(results.accuracy)}</span>
-              {measureOf(study).toLowerCase()}, from {count(results.listeners, "listener")}.
+              {measureOf(study).toLowerCase()}, from {count(results.listeners, "listener")}
+              <br />
               Guessing gives 50%.
             </p>
             <p class="projector-conclusion">{results.conclusion}</p>

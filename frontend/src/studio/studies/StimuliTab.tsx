@@ -22,7 +22,7 @@ export function StimuliTab({ study, preparation }: Props) {
   const fared = useResults(study).data?.by_pair ?? [];
   const resultOf = (pair: Pair) => fared.find((one) => one.pair === pair.number);
   const columns: Column<Pair>[] = [
-    { title: "Pair", cell: (pair) => pair.number + 1 },
+    { title: "Pair", cell: (pair) => pair.number + 1, minor: true },
     {
       title: "Real",
       cell: (pair) => (
@@ -35,7 +35,7 @@ export function StimuliTab({ study, preparation }: Props) {
         <Stimulus
           pair={pair}
           origin="generated"
-          words={study.model_names.length > 1 ? pair.model : "Model"}
+          words={study.model_names.length > 1 ? pair.model : ""}
         />
       ),
     },

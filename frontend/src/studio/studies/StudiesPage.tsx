@@ -3,15 +3,12 @@ import { api, ok } from "@/api/client";
 import { LinkButton } from "@/ui/Button";
 import { Empty } from "@/ui/Empty";
 import { date, number } from "@/ui/format";
-import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
 import { Panel } from "@/ui/Panel";
-import { type Column, Table } from "@/ui/Table";
-import { useLoad } from "@/ui/useLoad";
-import { isActive } from "../common/JobProgress";
-import { Pager, usePaging } from "../common/Pager";
+import type { Column } from "@/ui/Table";
+import { PagedTable, usePaged } from "../common/PagedTable";
 import { StatusBadge } from "./badges";
-import { isLive, KINDS, STUDIES, type Study } from "./study";
+import { KINDS, STUDIES, type Study } from "./study";
 
 const COLUMNS: Column<Study>[] = [
   { title: "Name", cell: (study) => <a href={`/studies/${study.id}`}>{study.name}</a> },
@@ -23,16 +20,7 @@ const COLUMNS: Column<Study>[] = [
 ];
 
 export function StudiesPage() {
-  const paging = usePaging();
-  const studies = useLoad(
-    () => ok(api.GET("/api/studies", { params: { query: paging } })),
-    [paging],
-    {
-      keep: true,
-      pollMs: 2000,
-      pollWhile: ({ items }) => items.some((study) => isActive(study.job) || isLive(study)),
-    },
-  );
+  const studies = usePaged((query) => ok(api.GET("/api/studies", { params: { query } })));
   const create = (
     <LinkButton kind="primary" icon={Plus} href="/studies/new">
       New listening test
@@ -44,21 +32,19 @@ export function StudiesPage() {
       lead="Can people tell a model’s melodies from real ones? Ask them, blind."
       actions={Boolean(studies.data?.total) && create}
     >
-      <Loaded load={studies}>
-        {({ items, total }) =>
-          total ? (
-            <Panel>
-              <Table label="Listening tests" columns={COLUMNS} rows={items} />
-              <Pager paging={paging} total={total} />
-            </Panel>
-          ) : (
+      <Panel>
+        <PagedTable
+          label={STUDIES.title}
+          columns={COLUMNS}
+          list={studies}
+          empty={
             <Empty title="No listening tests yet" action={create}>
               Choose a model, and Cantilena prepares matched melodies, a link for listeners’ phones
               and the statistics. Listeners need no account.
             </Empty>
-          )
-        }
-      </Loaded>
+          }
+        />
+      </Panel>
     </Page>
   );
 }

@@ -1,9 +1,9 @@
 import * as Plot from "@observablehq/plot";
 import type { Schema } from "@/api/client";
 import { Chart } from "@/ui/Chart";
-import { Legend } from "@/ui/Legend";
 import { series } from "@/ui/colours";
 import { percent } from "@/ui/format";
+import { Legend } from "@/ui/Legend";
 import { measureOf, type Results, type Study, span } from "./study";
 
 interface Props {

@@ -1,5 +1,5 @@
 import { api, at, ok, type Schema } from "@/api/client";
-import { percent } from "@/ui/format";
+import { number, percent } from "@/ui/format";
 import { useLoad } from "@/ui/useLoad";
 import { isActive } from "../common/JobProgress";
 
@@ -24,7 +24,7 @@ export const EXCLUSIONS = {
 export const isLive = (study: Study) => study.status === "pilot" || study.status === "open";
 
 export const span = (range?: Schema<"Interval"> | null) =>
-  range ? `${percent(range.low)} to ${percent(range.high)}` : "–";
+  range ? `${number(range.low * 100)}–${percent(range.high)}` : "–";
 
 export const share = (fraction: number | null) => (fraction === null ? "–" : percent(fraction));
 
