@@ -51,11 +51,11 @@ def is_gone(process):
     return True
 
 
-def catch_a_job(client, process):
-    """Upload, and hold the job in `process`'s runner."""
+def catch_a_job(client, process, request):
+    """Make a request, and hold the job in `process`'s runner."""
     (runner,) = eventually(lambda: runners_of(process.pid))
     runner.suspend()
-    reply = upload(client)
+    reply = request()
     eventually(lambda: job_of(client, reply)["status"] == "running")
     return reply, runner
 
@@ -131,22 +131,29 @@ def test_a_job_is_stopped_at_its_limit_of_memory(client, engine):
     assert "more than 5 MB of memory" in job_of(client, reply)["error"]
 
 
-def test_a_dead_workers_job_is_taken_over(client, database_url, tmp_path):
-    doomed, survivor = (Process(tmp_path, "worker", database_url=database_url) for _ in range(2))
+def test_workers_share_a_sweep_and_take_over_from_one_that_dies(client, database_url, tmp_path):
+    corpus_ids = [client.corpus(wandering_tunes(4, seed)) for seed in (0, 1)]
+    sweep = {"kind": "sweep", "corpus_ids": corpus_ids, "algorithms": ["ktsi"], "folds": 2}
+    doomed, survivor = (
+        Process(tmp_path, "worker", database_url=database_url, job_slots=1) for _ in range(2)
+    )
     with doomed:
-        reply, runner = catch_a_job(client, doomed.process)
+        reply, runner = catch_a_job(
+            client, doomed.process, lambda: client.post("/api/evaluations", json=sweep)
+        )
         with survivor:
+            eventually(lambda: job_of(client, reply)["progress"] == 3 / 4)
             doomed.kill()
-            finish(client, reply)
+            evaluation = finish(client, reply)
             runner.resume()
             eventually(lambda: is_gone(runner))
-    assert melodies_in(client, reply) == 3
+    assert len(client.get(f"/api/evaluations/{evaluation['id']}").json()["result"]["cells"]) == 4
     assert "job taken over" in survivor.log
 
 
 def test_cancelling_and_stopping_leave_no_process_and_lose_no_job(tmp_path, database_url):
     with Server(tmp_path, database_url=database_url) as server:
-        reply, runner = catch_a_job(server.client, server.process)
+        reply, runner = catch_a_job(server.client, server.process, lambda: upload(server.client))
         job = server.client.post(f"/api/jobs/{reply.json()['job_id']}/cancel").json()
         assert job["status"] == "cancelled"
         eventually(lambda: is_gone(runner))

@@ -1,4 +1,6 @@
 """The web service: an HTTP API over the library, a database, and workers for long jobs.
 
-`db` and `web` hold what the features share. Each feature is a folder; see `features`.
+`serving` runs the `app`, with `pages` for the front end, `seeding` for the starter corpora and
+`warming` for compilation. Each feature is a folder, listed in `features`. `db`, `web`, `schemas`
+and `errors` hold what they share; `access` guards them all, and `jobs` does their long work.
 """

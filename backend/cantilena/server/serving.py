@@ -1,6 +1,7 @@
 """Running the API, with a worker beside it."""
 
 import gc
+import os
 import signal
 import socket
 import subprocess
@@ -8,6 +9,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from typing import NoReturn
 from urllib.parse import quote
 
 import uvicorn
@@ -23,8 +25,8 @@ from cantilena.server.settings import Settings
 from cantilena.server.warming import warm_up
 
 
-def serve(settings: Settings, host: str, port: int) -> None:
-    """Serve until interrupted."""
+def serve(settings: Settings, host: str, port: int) -> NoReturn:
+    """Serve until interrupted, then end the process."""
     logs.configure(settings.log_level)
     _allow_connections()
     engine = open_database(settings.database)
@@ -48,6 +50,8 @@ def serve(settings: Settings, host: str, port: int) -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # uvicorn raises it again
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
+    engine.dispose()
+    os._exit(0)  # an ordinary exit would wait for any thread that is still composing or compiling
 
 
 def _allow_connections() -> None:

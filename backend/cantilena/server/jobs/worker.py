@@ -36,7 +36,7 @@ class Dispatcher:
         self.id = f"{socket.gethostname()}-{os.getpid()}-{new_id()[:4]}"
         self._engine = open_database(settings.database)
         self._supervisor = Supervisor(self._engine, settings.job_memory_mb)
-        self._in_touch_since = time.monotonic()
+        self._last_beat = self._in_touch_since = time.monotonic()
         self._beat()
         DBOS(
             config={
@@ -84,7 +84,6 @@ class Dispatcher:
                     self._beat()
             except DBAPIError as error:
                 log.warning("database unavailable", cause=cause_of(error))
-                self._in_touch_since = time.monotonic()
                 time.sleep(_BEAT_SECONDS)
             time.sleep(_POLL_SECONDS)
 
@@ -92,8 +91,11 @@ class Dispatcher:
         with Session(self._engine) as session, session.begin():
             session.merge(Worker(id=self.id, seen_at=now()))
             # After an outage everyone is late, so wait before judging the others.
+            if time.monotonic() - self._last_beat > SILENCE_SECONDS / 2:
+                self._in_touch_since = time.monotonic()
             if time.monotonic() - self._in_touch_since > SILENCE_SECONDS:
                 session.execute(delete(Worker).where(~Worker.is_alive()))
+        self._last_beat = time.monotonic()
 
     def _dispatch(self, jobs: dict[str, Job]) -> None:
         workflows = DBOS.list_workflows(
