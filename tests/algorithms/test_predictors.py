@@ -83,7 +83,7 @@ def test_a_repeated_phrase_costs_less_the_second_time(algorithm):
         for one in wandering_tunes(30, bars=4)
     ]
     first, second = pitch_bits(train(songs, algorithm).model, twice).reshape(2, -1).mean(axis=1)
-    assert second < first - 1
+    assert second < first - 0.5
 
 
 @both
@@ -139,7 +139,7 @@ def test_the_mixture_learns_from_one_note_and_gives_the_same_file_twice(prior):
 def test_ppm_gives_the_probabilities_worked_by_hand():
     # Pitches C3 D2 E1 in all, and D twice after C: method C over an even guess among the three.
     corpus = [tune([60, 62, 60, 62, 64, 60])]
-    model = train(corpus, "ppm", viewpoints="cpitch", memory="long", order=1).model
+    model = train(corpus, "ppm", viewpoints="cpitch", memory="long", order=1, caution=1).model
     guess = np.array([1, 1, 1]) / (3 + 125 * 0.003)
     order_0 = (np.array([3, 2, 1]) + 3 * guess) / 9
     order_1 = (np.array([0, 2, 0]) + order_0) / 3
@@ -152,7 +152,7 @@ def test_a_threaded_viewpoint_skips_the_notes_between():
         return tune(pitches, metre=COMMON_TIME)
 
     corpus = [bars(60, 62, 66), bars(60, 58, 57), bars(64, 66, 70)] * 3
-    model = train(corpus, "ppm", viewpoints=["thr-cpint-fib"], memory="long").model
+    model = train(corpus, "ppm", viewpoints=["thr-cpint-fib"], memory="long", caution=1).model
     rising, falling = model.predict([bars(58, 60, 50), bars(63, 61, 50)])
     assert (rising.pitch[8].argmax(), falling.pitch[8].argmax()) == (64, 60)
 

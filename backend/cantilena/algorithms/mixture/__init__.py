@@ -20,9 +20,9 @@ import numpy as np
 
 from cantilena.algorithms.anatomy import Anatomy
 from cantilena.algorithms.contract import Frame, Model, Prediction, Walk
-from cantilena.algorithms.mixture.habits import Habits
 from cantilena.algorithms.mixture.counting import CorpusCounts, Reading
 from cantilena.algorithms.mixture.encoding import Encoded
+from cantilena.algorithms.mixture.habits import Habits
 from cantilena.algorithms.mixture.pitch import PITCH
 from cantilena.algorithms.mixture.question import Question
 from cantilena.algorithms.mixture.rhythm import RHYTHM, rhythm_label

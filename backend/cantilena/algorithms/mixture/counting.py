@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Self
 
-from cantilena.algorithms.running_estimates import bare
 from cantilena.algorithms.mixture.encoding import Encoded
 from cantilena.algorithms.mixture.pitch import PITCH
 from cantilena.algorithms.mixture.question import LongTermMemory, Question
 from cantilena.algorithms.mixture.rhythm import RHYTHM
+from cantilena.algorithms.running_estimates import bare
 from cantilena.melody import Melody
 from cantilena.models.ppm import Counts
-from cantilena.progress import Progress, portion
+from cantilena.progress import Progress, portion, silent
 from cantilena.representation.rhythms import Rhythms
 
 QUESTIONS = PITCH, RHYTHM
@@ -39,9 +39,15 @@ class Reading(Enum):
         metre = melody.metre and "metre" not in melody.estimated
         return cls.STATED if key or metre else cls.BARE
 
-    def encode(self, melodies: Sequence[Melody], rhythms: Rhythms) -> Encoded:
+    def encode(
+        self, melodies: Sequence[Melody], rhythms: Rhythms, progress: Progress = silent
+    ) -> Encoded:
         """Melodies as this reading sees them."""
-        return Encoded.of([self._seen(melody) for melody in melodies], rhythms)
+        seen = []
+        for melody in melodies:
+            seen.append(self._seen(melody))
+            progress(0.3 * len(seen) / len(melodies))
+        return Encoded.of(seen, rhythms, portion(progress, 0.3, 1))
 
     def _seen(self, melody: Melody) -> Melody:
         if self is Reading.STATED:
@@ -66,10 +72,10 @@ class CorpusCounts:
         least = math.ceil(math.sqrt(sum(map(len, melodies)) / _NOTES_KEPT_WHOLE))
 
         def count(reading: Reading, progress: Progress) -> dict[str, Counts]:
-            encoded = reading.encode(melodies, rhythms)
+            encoded = reading.encode(melodies, rhythms, portion(progress, 0, 0.4))
             return {
-                PITCH.name: PITCH.count(encoded, least, portion(progress, 0, 0.5)),
-                RHYTHM.name: RHYTHM.count(encoded, least, portion(progress, 0.5, 1)),
+                PITCH.name: PITCH.count(encoded, least, portion(progress, 0.4, 0.8)),
+                RHYTHM.name: RHYTHM.count(encoded, least, portion(progress, 0.8, 1)),
             }
 
         whole = count(Reading.WHOLE, portion(progress, 0, 0.5))

@@ -6,11 +6,12 @@ from typing import Self
 
 import numpy as np
 
-from cantilena.algorithms.running_estimates import Heard, events_of, forest_of, hear
 from cantilena.algorithms.outcomes import rhythm_symbols
+from cantilena.algorithms.running_estimates import Heard, events_of, forest_of, hear
 from cantilena.arrays import IntArray
 from cantilena.melody import QUARTER, Melody, NoteTable
 from cantilena.models.forest import Forest
+from cantilena.progress import Progress, portion, silent
 from cantilena.representation.events import Column, Events
 from cantilena.representation.rhythms import Rhythms
 from cantilena.representation.viewpoints import VIEWPOINTS, Reads, Rule, Viewpoint
@@ -75,7 +76,7 @@ class Encoded:
     heard: Heard
 
     @classmethod
-    def of(cls, melodies: Sequence[Melody], rhythms: Rhythms) -> Self:
+    def of(cls, melodies: Sequence[Melody], rhythms: Rhythms, progress: Progress = silent) -> Self:
         """Every note of the melodies, each melody followed by a row for its ending."""
         table = NoteTable.of(melodies)
         ends = table.starts[1:]
@@ -89,17 +90,19 @@ class Encoded:
             rhythm=np.insert(rhythm_symbols(table, rhythms), ends, len(rhythms)),
             ending=ending,
         )
+        progress(0.2)
         forest, rows = forest_of(notes, len(ATTRIBUTES)), np.arange(len(notes))
         encoded = cls(forest, rows, rhythms, *hear(forest, rows, notes))
-        encoded.write("context", "rhythm", "pitch")
+        encoded.write("context", "rhythm", "pitch", progress=portion(progress, 0.5, 1))
         return encoded
 
-    def write(self, *stages: Reads) -> None:
+    def write(self, *stages: Reads, progress: Progress = silent) -> None:
         """Put into the forest the attributes that are known at these stages of a note."""
         span = slice(self.rows[0], self.rows[-1] + 1)
         for number, attribute in enumerate(ATTRIBUTES.values()):
             if attribute.reads in stages:
                 self.forest.values[number, span] = attribute.values(self.notes)
+                progress(number / len(ATTRIBUTES))
 
     def take(self, rows: IntArray) -> Self:
         """Some of the rows, to be read but not written."""

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cantilena.algorithms.running_estimates import WINDOW
 from cantilena.algorithms.anatomy import Graph
 from cantilena.algorithms.context_trees import context_tree
 from cantilena.algorithms.mixture.encoding import NUMBERS, Encoded
+from cantilena.algorithms.running_estimates import WINDOW
 from cantilena.arrays import Float32Array, FloatArray, IntArray
 from cantilena.models.echoes import Echo, Echoes
 from cantilena.models.gate import Choices, Gate

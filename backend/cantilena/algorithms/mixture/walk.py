@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from cantilena.algorithms.contract import Frame
-from cantilena.algorithms.running_estimates import GUESSED, hear
 from cantilena.algorithms.mixture.encoding import ATTRIBUTES, Encoded
 from cantilena.algorithms.mixture.pitch import PITCH
 from cantilena.algorithms.mixture.question import Question
 from cantilena.algorithms.mixture.rhythm import RHYTHM
 from cantilena.algorithms.outcomes import without_other
+from cantilena.algorithms.running_estimates import GUESSED, hear
 from cantilena.arrays import FloatArray, IntArray
 from cantilena.melody import PITCHES, Key
 from cantilena.models.forest import Forest

@@ -16,7 +16,6 @@ import numpy as np
 from cantilena.algorithms.anatomy import Anatomy
 from cantilena.algorithms.context_trees import context_tree
 from cantilena.algorithms.contract import Frame, Model, Prediction, Walk
-from cantilena.algorithms.running_estimates import bare, events_of, forest_of, hear
 from cantilena.algorithms.outcomes import (
     NEW_RHYTHM_BITS,
     by_melody,
@@ -27,6 +26,7 @@ from cantilena.algorithms.outcomes import (
 from cantilena.algorithms.ppm.parameters import PpmParameters
 from cantilena.algorithms.ppm.view import View, merge, thread
 from cantilena.algorithms.ppm.walk import PpmWalk
+from cantilena.algorithms.running_estimates import bare, events_of, forest_of, hear
 from cantilena.arrays import FloatArray, IntArray
 from cantilena.melody import PITCHES, Melody, NoteTable
 from cantilena.models.forest import Forest

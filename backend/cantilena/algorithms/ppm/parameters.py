@@ -24,8 +24,11 @@ class PpmParameters(Document):
     viewpoints: tuple[str, ...] = Field(
         (
             "pitch",
+            "interval",
             "interval+duration",
+            "interval-in-piece",
             "scale-degree+interval",
+            "scale-degree+beat-strength",
             "duration",
             "position-in-bar+duration",
         ),
@@ -40,7 +43,9 @@ class PpmParameters(Document):
     """The longest context, in notes."""
     escape: Literal["a", "b", "c", "d", "x"] = "c"
     """The method that sets how much probability passes to shorter contexts."""
-    star: bool = True
+    caution: float = Field(6, gt=0, le=100)
+    """Multiplies the escape count. 1 is the method as published; more predicts melodies better."""
+    star: bool = False
     """Start from the shortest context that has had only one outcome, as PPM* does."""
 
     @field_validator("viewpoints", mode="before")
@@ -67,4 +72,6 @@ class PpmParameters(Document):
     @property
     def smoothing(self) -> Smoothing:
         """The escape method in the terms of the experts."""
-        return _ESCAPES[self.escape]._replace(star=self.star)
+        discount, constant, per_symbol, per_singleton, _ = _ESCAPES[self.escape]
+        counts = (self.caution * count for count in (constant, per_symbol, per_singleton))
+        return Smoothing(discount, next(counts), next(counts), next(counts), self.star)
