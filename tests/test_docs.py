@@ -1,0 +1,83 @@
+"""The manual's examples run, its links lead somewhere, and it names everything that is registered."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import cantilena
+from cantilena.algorithms import ALGORITHMS
+from cantilena.files import save_all
+from cantilena.formats import SUFFIXES
+from cantilena.formats.writing import WRITERS
+from cantilena.representation.notations import NOTATIONS
+from cantilena.representation.viewpoints import VIEWPOINTS
+from tests.melodies import wandering_tunes
+
+ROOT = Path(__file__).parent.parent
+PAGES = {
+    path.relative_to(ROOT).as_posix(): path.read_text()
+    for path in [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/**/*.md"))]
+}
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page], re.MULTILINE | re.DOTALL)
+
+
+def commands(page):
+    return [block for block in blocks(page, "sh") if block.startswith("cantilena ")]
+
+
+@pytest.fixture(scope="module")
+def examples(tmp_path_factory):
+    """The files that the manual's examples speak of."""
+    folder = tmp_path_factory.mktemp("examples")
+    styles = {
+        ("tunes", "tunes.model"): wandering_tunes(24),
+        ("other-tunes", "other.model"): wandering_tunes(24, 1, steps=(-4, -2, 2, 3)),
+    }
+    for (name, model), melodies in styles.items():
+        save_all(melodies, folder / name, "midi")
+        save_all(melodies, folder / "styles" / name, "midi")
+        cantilena.train(melodies).save(folder / model)
+    cantilena.save(wandering_tunes(1, seed=2)[0], folder / "unknown.mid")
+    return folder
+
+
+def run(command, examples, folder):
+    shutil.copytree(examples, folder, dirs_exist_ok=True)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path, "CANTILENA_DATA_DIR": str(folder / "data")}
+    result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])
+def test_python_examples_run(page, examples, tmp_path):
+    run([sys.executable, "-c", "\n".join(blocks(page, "python"))], examples, tmp_path)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)])
+def test_command_examples_run(page, examples, tmp_path):
+    run(["bash", "-eo", "pipefail", "-c", "\n".join(commands(page))], examples, tmp_path)
+
+
+def test_links_lead_to_files():
+    links = [
+        (page, target)
+        for page, text in PAGES.items()
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)[^)]*\)", text)
+    ]
+    assert links
+    assert [link for link in links if not (ROOT / link[0]).parent.joinpath(link[1]).exists()] == []
+
+
+def test_every_registered_name_is_documented():
+    manual = "\n".join(PAGES.values())
+    names = [*ALGORITHMS, *NOTATIONS, *VIEWPOINTS, *WRITERS, *SUFFIXES]
+    assert [name for name in names if f"`{name}`" not in manual] == []
