@@ -2,10 +2,18 @@
 
 import gc
 import time
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
 
 from cantilena.algorithms import ALGORITHMS
+from cantilena.arrays import IntArray
+from cantilena.errors import UnsupportedError
 from cantilena.formats import read_files
-from cantilena.generation import compose
+from cantilena.formats.writing import write
+from cantilena.generation import Controls, compose
+from cantilena.melody import QUARTER, Melody
 from cantilena.recognition import recognize, surprise
 from cantilena.server.logs import log
 from cantilena.starters import STARTERS
@@ -22,8 +30,22 @@ def warm_up() -> None:
         # A style from a file, as requests have: its arrays' types decide what is compiled.
         style = Style.from_bytes(train(melodies, algorithm).to_bytes(), algorithm)
         compose(style, seed=0)
-        recognize(melodies[:1], [style])
+        compose(style, Controls(notes=12, opening="CDE"), seed=0)
+        recognize(melodies[:2], [style])
         surprise(melodies[:1], style)
+        with suppress(UnsupportedError):
+            style.model.anatomy()[0].node(0)
+    read_files([("played.mid", write(_played_freely(melodies[0]), "midi"))])
     gc.collect()
     gc.freeze()
     log.info("warmed up", seconds=round(time.monotonic() - start, 1))
+
+
+def _played_freely(melody: Melody) -> Melody:
+    """The melody off the beat and slowing down, so that reading it has to track the beat."""
+
+    def stretched(ticks: IntArray) -> IntArray:
+        return np.rint(QUARTER * (ticks / QUARTER) ** 1.05).astype(np.int64)
+
+    onsets, ends = stretched(melody.onsets), stretched(melody.onsets + melody.durations)
+    return replace(melody, onsets=onsets, durations=ends - onsets)
