@@ -10,7 +10,16 @@ from playwright.sync_api import expect
 
 import cantilena
 from cantilena.starters import collection_files
-from tests.browser.helpers import assert_accessible, button, downloaded, drop, link
+from tests.browser.helpers import (
+    add_corpus,
+    add_model,
+    assert_accessible,
+    button,
+    downloaded,
+    drop,
+    link,
+)
+from tests.melodies import wandering_tunes
 
 PIECES = 10
 
@@ -108,3 +117,18 @@ def test_from_three_collections_to_a_table_of_surprise(page, collections, tmp_pa
     from_python = pd.DataFrame(result.model_dump()["notes"])
     assert from_python.pitch.tolist() == from_studio.cpitch.tolist()
     assert from_python.pitch_bits.tolist() == pytest.approx(bits.tolist(), abs=1e-3)
+
+
+def test_a_typed_melody_unlike_any_style_is_said_to_be_so_with_its_corrections(page, server):
+    add_model(server, "Tame", add_corpus(server, "Tame", wandering_tunes(30)))
+    page.goto("/analyse")
+    button(page, "Play or type one").click()
+    page.get_by_label("ABC").fill("M:4/4\nK:C\n" + "C/ ^f'/ _B,/ e/ ^G,3/2 b/ ^C3 _e | " * 6)
+    button(page, "Analyse").click()
+    tick_only(page, "Styles", ["Tame"])
+    expect(page.get_by_role("heading", name="None of these styles")).to_be_visible()
+    expect(page.get_by_text(re.compile(r"Tame had to make \d+ corrections"))).to_be_visible()
+
+    playhead = page.locator(".playhead")
+    button(page, "Play Your notes").last.click()
+    expect(playhead).not_to_have_attribute("style", playhead.get_attribute("style"))

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
+from cantilena.formats.writing import write
 from cantilena.starters import collection_files
 from tests.browser.helpers import (
     PHONE,
@@ -19,7 +20,7 @@ from tests.browser.helpers import (
     watched_page,
 )
 from tests.melodies import wandering_tunes
-from tests.servers import TOKEN, finish
+from tests.servers import TOKEN, Server, finish
 
 MARKUP = '<img src=x onerror="throw 1"> & co'
 
@@ -79,6 +80,27 @@ def test_signing_in_leads_to_the_page_that_was_asked_for(browser, server, made):
         expect(page.locator("h1")).to_have_text(MARKUP)
         button(page, "Sign out").click()
         expect(page.locator("h1")).to_have_text("Sign in")
+
+
+def test_an_empty_studio_leads_to_an_import_that_can_be_cancelled(browser, tmp_path):
+    (tmp_path / "tune.mid").write_bytes(write(wandering_tunes(1)[0], "midi"))
+    with (
+        Server(tmp_path / "server", worker=False) as idle,
+        watched_page(browser, idle.link) as page,
+    ):
+        assert_accessible(page)
+        link(page, "Add music").click()
+        drop(page, tmp_path / "tune.mid")
+        expect(page.get_by_label("Name")).to_have_value("tune")
+        assert_accessible(page)
+        button(page, "Import").click()
+        expect(page.get_by_text("Reading is waiting its turn")).to_be_visible()
+        button(page, "Cancel").click()
+        expect(page.get_by_text("Reading was cancelled.")).to_be_visible()
+
+        idle.stop()
+        link(page, "How it was read").click()
+        expect(page.get_by_role("alert").first).to_contain_text("could not be reached")
 
 
 def test_a_corpus_is_searched_for_variants_and_pruned(page, server):

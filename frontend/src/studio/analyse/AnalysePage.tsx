@@ -14,6 +14,7 @@ import { useModels } from "../common/lists";
 import { PROBLEM_COLUMNS } from "../common/Problems";
 import { AbcEditor } from "../music/AbcEditor";
 import { Analysis } from "./Analysis";
+import { Recent } from "./Recent";
 import { fromAbc, fromFiles, fromStore, given, type Subject } from "./subject";
 
 export function AnalysePage() {
@@ -56,6 +57,7 @@ function Intake({ onSubject }: { onSubject: (subject: Subject) => void }) {
         Nothing that you drop here is stored. Every melody in your <a href="/melodies">history</a>{" "}
         and <a href="/corpora">corpora</a> has an Analyse button too.
       </p>
+      <Recent />
       {abc !== undefined && (
         <Dialog
           title="Play or type a melody"

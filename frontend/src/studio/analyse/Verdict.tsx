@@ -18,6 +18,8 @@ interface Props {
 }
 
 const MOST_PASSAGES = 5;
+/** The probability from which a verdict is stated without a hedge. */
+const CLEAR = 0.6;
 
 /** Which style a melody is in, with the passages that speak for each. */
 export function Verdict({ id, melody, verdict }: Props) {
@@ -39,7 +41,7 @@ export function Verdict({ id, melody, verdict }: Props) {
 
   return (
     <Panel
-      title={none_of_these ? "None of these styles" : `Most like ${style}`}
+      title={headline(verdict)}
       lead={dotted(titleOf(melody), describe(melody))}
       actions={<PlayButton id={id} title={titleOf(melody)} melody={melody} prominent />}
     >
@@ -91,6 +93,13 @@ export function Verdict({ id, melody, verdict }: Props) {
       )}
     </Panel>
   );
+}
+
+function headline({ style, probabilities, none_of_these }: Props["verdict"]) {
+  if (none_of_these) return "None of these styles";
+  return (probabilities[style] ?? 0) < CLEAR
+    ? `Unclear, but closest to ${style}`
+    : `Most like ${style}`;
 }
 
 function explain({ kind, found, expected }: Schema<"Correction">) {

@@ -89,7 +89,9 @@ export function MelodiesTab({ corpus, version, onChange }: TabProps) {
             : "No melodies were found."
         }
       />
-      <p class="muted small">* Estimated from the notes, since the file did not say.</p>
+      {melodies.data?.items.some(({ estimated }) => estimated.length > 0) && (
+        <p class="muted small">* Estimated from the notes, since the file did not say.</p>
+      )}
     </Panel>
   );
 }

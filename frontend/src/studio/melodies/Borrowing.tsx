@@ -22,7 +22,7 @@ export function Borrowing({ melody, shown, onShow }: Props) {
       Longest borrowed passage: {borrowed.notes} notes in {place(melody, borrowedBand(melody).span)}
       , as in <cite title={borrowed.source}>{titleOf(borrowed)}</cite>.{" "}
       <Button kind="quiet" size="small" aria-pressed={shown} onClick={() => onShow(!shown)}>
-        Show
+        Highlight
       </Button>
     </p>
   );

@@ -23,6 +23,7 @@ export interface Head {
   height: number;
 }
 
+const SPACING = "%%staffsep 56\n";
 const NUMBERED_BARS = "%%measurenb 0\n%%measurefont Inter 7\n";
 
 /** Draw the notation into `sheet`, and say where each note went. */
@@ -32,7 +33,7 @@ export function engrave(
   width: number,
 ): Head[] {
   const scale = width < 520 ? 0.85 : 1.1;
-  const layout = abc.includes("M:none") ? "" : NUMBERED_BARS;
+  const layout = SPACING + (abc.includes("M:none") ? "" : NUMBERED_BARS);
   const [tune] = renderAbc(sheet, layout + abc, {
     staffwidth: width / scale - 2,
     responsive: "resize",

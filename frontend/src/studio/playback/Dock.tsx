@@ -17,7 +17,9 @@ export function Dock() {
       {failure}
       <div class="dock-controls">
         <PlayButton id={track.id} title={track.title} melody={track} prominent />
-        <strong>{jukebox.state.value === "loading" ? "Loading the sound…" : track.title}</strong>
+        <strong aria-live="polite">
+          {jukebox.state.value === "loading" ? "Loading the sound…" : track.title}
+        </strong>
         <label class="dock-tempo small">
           <span>♩ = {tempoBpm}</span>
           <input

@@ -8,6 +8,7 @@ export interface Track {
   id: string;
   title: string;
   notes: Note[];
+  metre?: string | null;
   tempo_bpm?: number | null;
 }
 
@@ -27,9 +28,14 @@ export const isActive = (id: string) => track.value?.id === id && state.value !=
 /** The note of this track that is sounding, if any. */
 export const soundingIn = (id: string) => (isActive(id) ? note.value : undefined);
 
-type Paced = Pick<Track, "tempo_bpm">;
+type Paced = Pick<Track, "metre" | "tempo_bpm">;
 
-export const ownTempo = (chosen?: Paced) => chosen?.tempo_bpm ?? DEFAULT_TEMPO_BPM;
+/** A tempo in quarter notes drags where the beat is longer than that, as in 2/2 and 6/8. */
+const LONG_BEAT = /^(\d+\/2|(6|9|12)\/8)$/;
+const LONG_BEAT_BPM = 150;
+
+export const ownTempo = (chosen?: Paced) =>
+  chosen?.tempo_bpm ?? (LONG_BEAT.test(chosen?.metre ?? "") ? LONG_BEAT_BPM : DEFAULT_TEMPO_BPM);
 
 export function mannerOf(chosen?: Paced) {
   return { tempoBpm: Math.round(ownTempo(chosen) * pace.value), instrument: instrument.value };
