@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from cantilena.arrays import Float32Array, Int32Array, IntArray
+from cantilena.arrays import Float32Array, FloatArray, Int32Array, IntArray
 from cantilena.compiled import kernel
 from cantilena.models.forest import ABSENT, Forest
 from cantilena.progress import Progress, silent
@@ -138,7 +138,7 @@ class Panel:
         opinions = Opinions(mass, np.ones_like(mass[..., 0]), np.zeros_like(mass[..., 0]))
         _consult(
             *(forest.values, forest.parents, rows, symbols.astype(np.uint16)),
-            *(self._heads, self._chains, self.window, np.array(self.smoothing, np.float32)),
+            *(self._heads, self._chains, self.window, np.array(self.smoothing, np.float64)),
             *(counts.keys, counts.counts, counts.buckets, least),
             *opinions,
         )
@@ -224,7 +224,7 @@ def _consult(
     heads: IntArray,
     chains: IntArray,
     window: int,
-    smoothing: Float32Array,
+    smoothing: FloatArray,
     keys: IntArray,
     counts: Int32Array,
     buckets: Int32Array,
@@ -235,21 +235,30 @@ def _consult(
 ) -> None:
     discount, constant, per_symbol = smoothing[0], smoothing[1], smoothing[2]
     per_singleton, star, shift = smoothing[3], smoothing[4], _bucket_shift(buckets)
-    lineage = np.empty(window + chains.shape[1] + 1, np.int64)
     matching = np.empty(window + 1, np.int64)
-    tally, seen = np.zeros(SYMBOLS, np.float32), np.empty(SYMBOLS, np.uint16)
+    seen, times = np.empty(SYMBOLS + 1, np.uint16), np.empty(SYMBOLS + 1, np.int32)
+    tally, odds = np.zeros(SYMBOLS, np.int16), np.zeros(SYMBOLS)
+    # past[event, lag] is the row so many events before.
+    past = np.empty((len(rows), window + chains.shape[1] + 1), np.uint32)
+    lengths = np.empty(len(rows), np.int64)
     for event in range(len(rows)):
-        # lineage[lag] is the row so many events ago.
         row, length = rows[event], 0
-        while row >= 0 and length < len(lineage):
-            lineage[length], row = row, parents[row]
+        while row >= 0 and length < past.shape[1]:
+            past[event, length], row = row, parents[row]
             length += 1
-        for number in range(len(heads)):
-            short, target, slot = heads[number, 0] == SHORT_TERM, heads[number, 1], heads[number, 2]
-            context = matches = 0
+        lengths[event] = length
+
+    # One expert at a time, so that its counts stay in the processor's cache.
+    for number in range(len(heads)):
+        short, target, slot = heads[number, 0] == SHORT_TERM, heads[number, 1], heads[number, 2]
+        for event in range(len(rows)):
+            length = lengths[event]
+            context, matches, left = 0, 0, 1.0
+            for one in range(symbols.shape[2]):
+                odds[symbols[slot, event, one]] = 0
             for lag in range(1, min(length, window + 1) if short else 0):
                 matching[matches] = lag
-                matches += values[target, lineage[lag]] != ABSENT
+                matches += values[target, past[event, lag]] != ABSENT
 
             for link in range(-1, heads[number, 3]):
                 # Lengthen the context: its hash, and the earlier places that still match it.
@@ -257,42 +266,47 @@ def _consult(
                     attribute, lag = chains[number, link, 0], chains[number, link, 1]
                     if lag > length:
                         break
-                    value = values[attribute, lineage[lag]] if lag < length else ABSENT
+                    value = values[attribute, past[event, lag]] if lag < length else ABSENT
                     context, before, matches = extend(context, value), matches, 0
                     for match in range(before):
                         matching[matches] = place = matching[match]
                         if place + lag < length:
-                            matches += values[attribute, lineage[place + lag]] == value
+                            matches += values[attribute, past[event, place + lag]] == value
                         else:
                             matches += value == ABSENT
 
-                # Tally what followed it.
+                # List the distinct symbols that followed it, and how many times each did.
                 distinct, total = 0, matches
-                for match in range(matches):
-                    seen[distinct] = symbol = np.uint16(values[target, lineage[matching[match]]])
-                    distinct += tally[symbol] == 0
-                    tally[symbol] += np.float32(1)
-                if not short:
+                if short:
+                    for match in range(matches):
+                        symbol = np.uint16(values[target, past[event, matching[match]]])
+                        seen[distinct] = symbol
+                        distinct += tally[symbol] == 0
+                        tally[symbol] += 1
+                    for one in range(distinct):
+                        times[one], tally[seen[one]] = tally[seen[one]], 0
+                else:
                     key = number << _EXPERT_SHIFT | context & _HASH_BITS
                     for at in range(buckets[key >> shift], buckets[(key >> shift) + 1]):
-                        if keys[at] ^ key < SYMBOLS and counts[at] > 0:
-                            seen[distinct] = symbol = np.uint16(keys[at])
-                            tally[symbol] = counts[at]
-                            distinct, total = distinct + 1, total + counts[at]
-
-                # Blend that with the shorter contexts' estimate.
-                known = total >= (1 if short or link < 0 else least)
-                if known:
-                    away = constant + per_symbol * np.float32(distinct)
-                    for other in range(distinct if per_singleton else 0):
-                        away += per_singleton * np.float32(tally[seen[other]] == 1)
-                    unit = np.float32(1) / (np.float32(total - discount * distinct) + away)
-                    for one in range(symbols.shape[2]):
-                        count = max(tally[symbols[slot, event, one]] - discount, np.float32(0))
-                        mass[event, number, one] = (count + away * mass[event, number, one]) * unit
-                    escape[event, number] *= away * unit
-                    depth[event, number] += 1
-                for other in range(distinct):
-                    tally[seen[other]] = 0
-                if not known or (star and distinct == 1):
+                        seen[distinct], times[distinct] = keys[at], counts[at]
+                        ours = (keys[at] ^ key < SYMBOLS) & (counts[at] > 0)
+                        distinct, total = distinct + ours, total + ours * counts[at]
+                if total < (1 if short or link < 0 else least):
                     break
+
+                # `odds` are probabilities divided by `left`, the share that escapes every context,
+                # so a longer context adds to its own symbols and need not scale the others.
+                away = constant + per_symbol * distinct
+                for one in range(distinct if per_singleton else 0):
+                    away += per_singleton * (times[one] == 1)
+                unit = 1 / (away * left)
+                for one in range(distinct):
+                    odds[seen[one]] += (times[one] - discount) * unit
+                left *= away / (total - discount * distinct + away)
+                depth[event, number] += 1
+                if star and distinct == 1:
+                    break
+
+            escape[event, number] = left
+            for one in range(symbols.shape[2]):
+                mass[event, number, one] = odds[symbols[slot, event, one]] * left

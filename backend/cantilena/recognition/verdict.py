@@ -14,7 +14,7 @@ from cantilena.recognition.batches import batches
 from cantilena.recognition.strangeness import strangeness
 from cantilena.style import Style
 
-TRUST, USUAL_TRUST = {"mixture": 1.45, "mpsg": 0.65}, 0.35
+TRUST, USUAL_TRUST = {"mixture": 1.45, "mpsg": 0.65, "ppm": 0.65}, 0.35
 """A melody of n notes counts as `trust * sqrt(n)` independent ones. Fitted on Essen folk songs."""
 TOO_STRANGE = 2.5
 _NOTES_AT_ONCE = 10_000
