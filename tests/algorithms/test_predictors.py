@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cantilena.algorithms.contract import Frame
-from cantilena.errors import InputError
+from cantilena.errors import InputError, LimitError
 from cantilena.melody import QUARTER, Key, Metre, NoteTable
-from cantilena.style import Recipe, train
+from cantilena.style import Recipe, Style, train
 from tests.melodies import C_MAJOR, COMMON_TIME, melodies, tune, wandering_tunes
 
 both = pytest.mark.parametrize("algorithm", ["mixture", "ppm"])
@@ -134,6 +134,19 @@ def test_the_mixture_learns_from_one_note_and_gives_the_same_file_twice(prior):
     first, second = (train([tune([60])], prior=prior) for _ in range(2))
     assert first.to_bytes() == second.to_bytes()
     assert np.isfinite(first.model.bits(wandering_tunes(1))).all()
+
+
+@both
+def test_unquantised_times_past_the_limit_are_refused(algorithm):
+    with pytest.raises(LimitError, match="5,001 different pairs of rest and duration"):
+        train([tune([60] * 5001, [1 + n / 8192 for n in range(5001)])], algorithm)
+
+
+def test_a_model_file_with_misshapen_gates_is_refused():
+    style = train([tune([60])])
+    style.model.gates["pitch"] = style.model.gates["rhythm"]
+    with pytest.raises(InputError, match="damaged"):
+        Style.from_bytes(style.to_bytes(), "style")
 
 
 def test_ppm_gives_the_probabilities_worked_by_hand():

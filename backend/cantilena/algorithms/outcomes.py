@@ -10,12 +10,25 @@ import numpy as np
 
 from cantilena.algorithms.contract import Prediction
 from cantilena.arrays import FloatArray, IntArray, starts_of
+from cantilena.errors import LimitError
 from cantilena.melody import Melody, NoteTable
 from cantilena.representation.rhythms import Rhythms
 
+MAX_RHYTHMS = 5000
 NEW_RHYTHM_BITS = 8.0
 """The cost of saying which rhythm it is, once it is known to be none of the corpus's."""
 _ROWS_AT_ONCE = 512
+
+
+def rhythms_of(notes: NoteTable) -> Rhythms:
+    """The rhythms of a corpus. Each is a candidate at every note, so their number is limited."""
+    rhythms = Rhythms.of(notes)
+    if len(rhythms) > MAX_RHYTHMS:
+        raise LimitError(
+            f"the melodies have {len(rhythms):,} different pairs of rest and duration; the limit "
+            f"is {MAX_RHYTHMS:,}. Quantise their times first"
+        )
+    return rhythms
 
 
 def rhythm_symbols(notes: NoteTable, rhythms: Rhythms) -> IntArray:

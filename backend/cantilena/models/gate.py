@@ -58,6 +58,11 @@ class Gate:
             *np.zeros((2, second), np.float32),
         )
 
+    @property
+    def shapes(self) -> list[tuple[int, ...]]:
+        """The shape of each layer."""
+        return [layer.shape for layer in vars(self).values()]
+
     def probabilities(self, choices: Choices) -> Float32Array:
         """Choices by candidates."""
         return self._forward(choices)[0]

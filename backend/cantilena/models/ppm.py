@@ -5,7 +5,8 @@ interpolated prediction by partial matching (Cleary and Witten, 1984; Bunton, 19
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -68,15 +69,17 @@ class Counts:
     counts: Int32Array
 
     def __post_init__(self) -> None:
-        if self.keys.shape != self.counts.shape or (self.keys < 0).any():
+        # The kernels check no index, so a model file must not be trusted on this.
+        ascending = (self.keys[:1] >= 0).all() and (self.keys[1:] > self.keys[:-1]).all()
+        if not ascending or self.keys.shape != self.counts.shape:
             raise ValueError("the counts do not match their keys")
 
     def without(self, part: "Counts") -> Self:
         """The counts that would be left if some of the corpus had not been seen."""
         counts = self.counts.copy()
         _subtract(self.keys, counts, self.buckets, part.keys, part.counts)
-        rest = replace(self, counts=counts)
-        vars(rest)["buckets"] = self.buckets
+        rest = copy(self)  # keeps the buckets
+        vars(rest)["counts"] = counts
         return rest
 
     def spans(self, expert: int, contexts: IntArray) -> tuple[IntArray, IntArray]:

@@ -26,15 +26,20 @@ from cantilena.algorithms.mixture.habits import Habits
 from cantilena.algorithms.mixture.pitch import PITCH
 from cantilena.algorithms.mixture.question import Question
 from cantilena.algorithms.mixture.rhythm import RHYTHM, rhythm_label
-from cantilena.algorithms.mixture.training import fit_gates
+from cantilena.algorithms.mixture.training import fit_gates, prior_gates
 from cantilena.algorithms.mixture.walk import MixtureWalk
-from cantilena.algorithms.outcomes import NEW_RHYTHM_BITS, by_melody, in_batches, predictions
+from cantilena.algorithms.outcomes import (
+    NEW_RHYTHM_BITS,
+    by_melody,
+    in_batches,
+    predictions,
+    rhythms_of,
+)
 from cantilena.arrays import FloatArray
 from cantilena.documents import Document
 from cantilena.melody import Melody, NoteTable
 from cantilena.models.gate import Gate
 from cantilena.progress import Progress, portion
-from cantilena.representation.rhythms import Rhythms
 from cantilena.representation.viewpoints import VIEWPOINTS
 
 _EVIDENCE = {PITCH: (0.35, 0.65), RHYTHM: (0.25, 0.15)}
@@ -61,11 +66,15 @@ class Mixture(Model):
     signatures: tuple[int, ...]
     """The key signatures that the corpus often uses."""
 
+    def __post_init__(self) -> None:
+        if any(self.gates[name].shapes != gate.shapes for name, gate in prior_gates().items()):
+            raise ValueError("the gates were made for other experts")
+
     @classmethod
     def fit(
         cls, melodies: Sequence[Melody], parameters: MixtureParameters, progress: Progress
     ) -> Self:
-        rhythms = Rhythms.of(NoteTable.of(melodies))
+        rhythms = rhythms_of(NoteTable.of(melodies))
         counts = CorpusCounts.of(melodies, rhythms, portion(progress, 0, 0.3))
         gates = fit_gates(melodies, rhythms, counts, parameters.prior, portion(progress, 0.3, 1))
         used = Counter(melody.key.fifths for melody in melodies if melody.key)

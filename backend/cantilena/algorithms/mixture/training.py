@@ -21,6 +21,8 @@ from cantilena.storage import unpack
 PRIOR = files(__package__) / "prior.zip"
 _FEWEST_PARTS, _MOST_PARTS = 8, 32
 _NOTES_IN_A_PART = 1500
+_MOST_ROWS, _FEW_ROWS = 3000, 500
+"""Examples from one part. Rhythm needs few, except for composing."""
 _SMALL_CORPUS = 3000
 _EVERY = {Reading.WHOLE: 2, Reading.BARE: 4}
 """Every part is read as for predicting; in a corpus that is not small, one in n is read so too."""
@@ -54,7 +56,7 @@ def fit_gates(
     drawn = draw_examples(melodies, rhythms, counts, rng, portion(progress, 0, 0.5))
     gates = {}
     for number, (name, examples) in enumerate(drawn.items()):
-        gate = _prior()[name] if prior else Gate.untrained(examples.choices, rng)
+        gate = prior_gates()[name] if prior else Gate.untrained(examples.choices, rng)
         rate = _RATE if prior else _RATE_FROM_NOTHING
         step = portion(progress, 0.5 + number / 4, 0.75 + number / 4)
         gates[name] = gate.fitted(*examples, _EPOCHS[name], rate, rng, progress=step)
@@ -100,12 +102,14 @@ def _left_out(
         if reading is Reading.WHOLE and question is PITCH:
             # A new melody's plan writes its repeats, and asks only for the other pitches.
             rows = rows[np.concatenate([fresh_notes(melody) for melody in part])]
-        asked = encoded.take(np.sort(rng.permutation(rows)[: 2 * _NOTES_IN_A_PART]))
+        brief = question is not PITCH and reading is not Reading.WHOLE
+        asked = encoded.take(np.sort(rng.permutation(rows)[: _FEW_ROWS if brief else _MOST_ROWS]))
         shortlist = question.shortlist(asked, memory)
         yield question.name, Examples(shortlist.choices, shortlist.places(asked[question.name]))
 
 
 @cache
-def _prior() -> dict[str, Gate]:
+def prior_gates() -> dict[str, Gate]:
+    """The weights that `tools/fit_prior.py` fitted."""
     with unpack(PRIOR.read_bytes(), "the mixture's prior") as package:
         return {question.name: package.value(question.name, Gate) for question in QUESTIONS}

@@ -22,6 +22,7 @@ from cantilena.algorithms.outcomes import (
     in_batches,
     predictions,
     rhythm_symbols,
+    rhythms_of,
 )
 from cantilena.algorithms.ppm.parameters import PpmParameters
 from cantilena.algorithms.ppm.view import View, merge, thread
@@ -33,7 +34,6 @@ from cantilena.models.forest import Forest
 from cantilena.models.ppm import LONG_TERM, SHORT_TERM, Expert, Panel
 from cantilena.progress import Progress
 from cantilena.representation.events import Events
-from cantilena.representation.rhythms import Rhythms
 from cantilena.representation.viewpoints import Link, Reads
 
 _VIEWPOINT_BIAS, _MEMORY_BIAS = 2, 7
@@ -60,7 +60,7 @@ class Ppm(Model):
     @classmethod
     def fit(cls, melodies: Sequence[Melody], parameters: PpmParameters, progress: Progress) -> Self:
         table = NoteTable.of(melodies)
-        rhythms, notes = Rhythms.of(table), _heard(Events.of(melodies))
+        rhythms, notes = rhythms_of(table), _heard(Events.of(melodies))
         least = math.ceil(math.sqrt(len(notes) / _NOTES_KEPT_WHOLE))
         views = []
         for link in parameters.links:
