@@ -2,6 +2,7 @@
 
 import argparse
 import resource
+import signal
 import sys
 
 from benchmarks.hosting import crashes, full_disk, load, restore, schema
@@ -27,6 +28,7 @@ def main() -> None:
     parser.add_argument("--examples", type=int, default=50, help="for each route of the schema")
     parser.add_argument("--small-disk", help="an empty filesystem of about 200 MB, for full-disk")
     options = parser.parse_args()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that all is stopped and removed
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 10_000), most_files))
     held = []

@@ -40,12 +40,8 @@ class Attempt:
         """Do the task and record how it ended. Trouble with the database is left to a retry."""
         try:
             with Session(self.engine) as session:
-                query = (
-                    select(Job.task, Job.arguments)
-                    .where(self._is_current)
-                    .filter_by(status="running")
-                )
-                if not (call := session.execute(query).first()):
+                query = select(Job.task, Job.arguments).filter_by(status="running")
+                if not (call := session.execute(query.where(self._is_current)).first()):
                     return
                 document = TASKS[call.task](session, progress, **call.arguments)
                 session.flush()  # the job's row is locked last, in the order that routes lock
@@ -59,7 +55,7 @@ class Attempt:
         except MemoryError:
             self.fail("the worker ran out of memory; use fewer melodies or a smaller model")
         except OSError as error:
-            self.fail(f"the worker's system failed it: {error.strerror or error}")
+            self.fail(f"the worker could not read or write: {error.strerror or error}")
         except Exception as error:
             log.exception("job failed", job=self.job_id)
             self.fail(f"a fault in Cantilena ({type(error).__name__}); the worker's log has more")

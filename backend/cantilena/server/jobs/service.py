@@ -99,13 +99,8 @@ def with_parts(job_id: str) -> ColumnElement[bool]:
     return (Job.id == job_id) | (Job.parent_id == job_id)
 
 
-def cancel_all(session: Session, subject: MadeByJob) -> None:
-    """Stop whatever is being done for a resource, as before deleting it."""
-    end(session, Job.subject_id == subject.id, "cancelled")
-
-
 def delete_with_work(session: Session, table: type[MadeByJob], id: str) -> None:
     """Delete a resource, and stop whatever is being done for it."""
     subject = lock(session, table, id)
-    cancel_all(session, subject)
+    end(session, Job.subject_id == id, "cancelled")
     session.delete(subject)
