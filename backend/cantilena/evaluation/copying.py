@@ -28,7 +28,7 @@ class Copying(Document):
 def measure_copying(
     generated: Sequence[Melody], real: Sequence[Melody], training: Sequence[Melody]
 ) -> Copying:
-    """Compare one or more generated melodies with one or more real ones that were not trained on."""
+    """Compare generated melodies with real ones that were not trained on; one or more of each."""
     concordance = Concordance.of(Corpus.of(training).notes)
 
     def shared(melodies: Sequence[Melody]) -> SharedRuns:

@@ -7,9 +7,9 @@ from itertools import cycle, islice
 import numpy as np
 
 from cantilena.algorithms.contract import Frame
-from cantilena.errors import ConstraintError, InputError, UnsupportedError
+from cantilena.errors import ConstraintError, InputError, LimitError, UnsupportedError
 from cantilena.generation.composition import Borrowed, Composition
-from cantilena.generation.controls import MAX_COUNT, MAX_SEED, Controls
+from cantilena.generation.controls import MAX_BATCH_NOTES, MAX_COUNT, MAX_SEED, Controls
 from cantilena.generation.drafting import draft
 from cantilena.generation.exact import Trellis
 from cantilena.generation.plan import Plan
@@ -18,7 +18,7 @@ from cantilena.generation.request import Request
 from cantilena.generation.reworking import redraft
 from cantilena.generation.smc import Sampler
 from cantilena.generation.templates import choose_templates
-from cantilena.melody import Melody
+from cantilena.melody import Melody, ticks
 from cantilena.progress import Progress, portion, silent
 from cantilena.representation.variants import tune_groups
 from cantilena.style import Style
@@ -49,6 +49,8 @@ def compose(
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"seed: {seed} is not from 0 to {MAX_SEED}")
     request, repertoire = Request.of(controls or Controls()), repertoire_of(style)
+    if count > 1 and count * _notes_asked(request, repertoire) > MAX_BATCH_NOTES:
+        raise LimitError(f"count: {count:,} so long would be over {MAX_BATCH_NOTES:,} notes")
     compositions = []
     for index in range(count):
         own = (seed + index * _SEED_STEP) % (MAX_SEED + 1)
@@ -59,6 +61,15 @@ def compose(
         borrowed = _borrowed(melody, repertoire)
         compositions.append(Composition(melody, own, request.controls, borrowed))
     return compositions
+
+
+def _notes_asked(request: Request, repertoire: Repertoire) -> float:
+    """About how many notes the controls call for; 0 if they leave that to the style."""
+    controls = request.controls
+    bar = request.metre.bar if request.metre else repertoire.bars.mean()
+    length = (controls.bars or 0) * bar or ticks(controls.quarters or 0) or request.reach
+    timed = float(length * repertoire.notes.sum() / repertoire.lengths.sum())
+    return controls.notes or len(request.original or ()) or timed
 
 
 def _is_plain(style: Style, controls: Controls) -> bool:
@@ -83,8 +94,8 @@ def _whole(style: Style, request: Request, seed: int, progress: Progress) -> Mel
     for template in islice(cycle(choose_templates(repertoire, request, seed)), _DRAFTS):
         progress(0)
         try:
-            if request.original:
-                outline = redraft(request, repertoire, rng)
+            if request.original and (rework := request.controls.rework):
+                outline = redraft(request.original, rework, template.key, request, repertoire, rng)
             else:
                 outline = draft(template, request, repertoire, rng)
             plan = Plan.of(outline, template, request, repertoire)

@@ -10,6 +10,7 @@ from cantilena.melody import QUARTER, Key, Melody, Metre, Mode
 MAX_BARS = 512
 MAX_COMPOSED_NOTES = 4_000
 MAX_COUNT = 1_000
+MAX_BATCH_NOTES = 250_000
 MAX_SEED = 2**53 - 1  # the largest whole number that survives JSON in a browser
 
 Length = Annotated[float, Field(ge=1 / 64, le=16_000)]

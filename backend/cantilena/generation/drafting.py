@@ -54,11 +54,12 @@ def draft(
     form = Form.of(letters, start, length, unit if metre else np.gcd(unit, length // len(letters)))
     sketch = with_given_notes(form.filled(sketch, metre), request, metre, form)
     if controls.notes:
-        habits, lengths = (
+        habits, known = (
             repertoire.habits(metre),
-            np.union1d(repertoire.lengths_used, durations(sketch)),
+            np.union1d(repertoire.durations, durations(sketch)),
         )
-        sketch = recounted(sketch, controls.notes, metre, form, habits, lengths, rng)
+        for lengths in (known, np.unique([known // 2, known, known * 2]).clip(min=1)):
+            sketch = recounted(sketch, controls.notes, metre, form, habits, lengths, rng)
         if len(sketch) != controls.notes:
             raise ConstraintError(
                 f"notes: this style's rhythms give no melody of {controls.notes} notes that meets "

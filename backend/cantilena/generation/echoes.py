@@ -38,7 +38,7 @@ class Echoes:
             return cls(rhythm, pitch, moves, binding)
 
         def link(sources: IntArray, echo: Repeat) -> IntArray:
-            notes = np.arange(echo.start, echo.start + echo.notes)
+            notes: IntArray = np.arange(echo.start, echo.start + echo.notes)
             notes = notes[(sources[notes] == FREE) & ~given(sketch[notes])]
             sources[notes] = notes - echo.start + echo.source
             return notes

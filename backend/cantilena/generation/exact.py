@@ -53,7 +53,7 @@ class Trellis:
                 return None
             arcs[note] = arcs[note]._replace(weights=onward / onward.max())
             nodes = arcs[note - 1].targets.max() + 1 if note else 1
-            weights = np.bincount(arcs[note].sources, arcs[note].weights, nodes)
+            weights = np.bincount(arcs[note].sources, arcs[note].weights, nodes).astype(np.float64)
         return cls(plan, arcs)
 
     def sample(self, rng: np.random.Generator) -> Melody:
@@ -104,4 +104,4 @@ def _crossed(model: Grammar, plan: Plan) -> tuple[list[_Arcs], FloatArray] | Non
         nodes, targets = np.unique(np.ravel_multi_index(reached, shape), return_inverse=True)
         arcs.append(_Arcs(sources[kept], targets, choice[1][kept], pitches[kept], weights[kept]))
         states, rows, previous = np.unravel_index(nodes, shape)
-    return arcs, automaton.stop_probabilities[states]
+    return arcs, automaton.stop_probabilities[states] ** (1 / plan.temperature)

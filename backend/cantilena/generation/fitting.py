@@ -146,4 +146,4 @@ def in_range(pitches: IntArray, lowest: int, highest: int) -> IntArray:
     final = inside[(inside - pitches[-1]) % 12 == 0]
     if len(final):
         nearest[-1] = final[np.abs(final - pitches[-1]).argmin()]
-    return nearest
+    return np.asarray(nearest)

@@ -81,7 +81,7 @@ def _smoothed(counts: FloatArray, forgotten: tuple[int, ...], prior: FloatArray)
 
 
 def _interval(semitones: IntArray) -> IntArray:
-    return semitones.clip(-_WIDEST, _WIDEST) + _WIDEST
+    return np.asarray(semitones.clip(-_WIDEST, _WIDEST) + _WIDEST)
 
 
 def backward_weights(
@@ -91,6 +91,6 @@ def backward_weights(
     weights = np.ones((len(parts), *moves.shape[2:]), np.float32)
     for note in reversed(np.flatnonzero(judged[1:]).tolist()):
         onward = wanted[note + 1] * weights[note + 1]
-        ahead = np.einsum("abc,bc->ab", moves[parts[note + 1]], onward) + 1e-30
+        ahead = np.einsum("abc,bc->ab", moves[parts[note + 1]], onward) + 1e-300
         weights[note] = ahead / ahead.max() + 1e-12
     return weights

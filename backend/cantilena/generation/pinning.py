@@ -5,7 +5,7 @@ import numpy as np
 from cantilena.errors import ConstraintError
 from cantilena.generation.form import Form
 from cantilena.generation.request import Request
-from cantilena.generation.sketch import NOTE, Sketch, cut, given, moved, overlaid
+from cantilena.generation.sketch import NOTE, Sketch, cut, given, moved, overlaid, sketch_of
 from cantilena.generation.structure import repeats
 from cantilena.melody import QUARTER, Metre, ticks
 
@@ -13,9 +13,8 @@ from cantilena.melody import QUARTER, Metre, ticks
 def with_given_notes(sketch: Sketch, request: Request, metre: Metre | None, form: Form) -> Sketch:
     """The sketch with the user's notes in it, and again wherever the form repeats them."""
     controls, end = request.controls, int(form.times[-1])
-    opening = request.opening_sketch()
-    if opening is not None:
-        sketch = _with_opening(sketch, opening, metre, form)
+    if request.opening:
+        sketch = _with_opening(sketch, sketch_of(request.opening, given=True), metre, form)
     if controls.final_duration:
         last = sketch[-1:].copy()
         last["onset"], last["pitched"], last["timed"] = end - ticks(controls.final_duration), 0, 1
@@ -23,7 +22,7 @@ def with_given_notes(sketch: Sketch, request: Request, metre: Metre | None, form
     # Later pins go in first, so that one with no duration lasts until the next.
     for pin in sorted(controls.pins, key=lambda pin: (pin.duration is None, -pin.onset)):
         onset = ticks(pin.onset)
-        under = sketch[min(sketch["end"].searchsorted(onset, "right"), len(sketch) - 1)]
+        under = sketch[sketch["end"][:-1].searchsorted(onset, "right")]
         ends = under["end"] if under["onset"] <= onset else under["onset"]
         ends = onset + ticks(pin.duration) if pin.duration else max(ends, onset + 1)
         note = np.array([(pin.pitch, onset, ends, False, True, True, under["strain"])], NOTE)
@@ -33,6 +32,8 @@ def with_given_notes(sketch: Sketch, request: Request, metre: Metre | None, form
         last = sketch[-1:].copy()
         last["pitch"], last["pitched"] = controls.final_pitch, True
         sketch = _with(sketch, last, form, "final_pitch")
+    if request.opening and sketch["onset"].searchsorted(request.opening.end) > len(request.opening):
+        raise ConstraintError("opening: another note that was given falls in one of its rests")
     return sketch
 
 

@@ -9,13 +9,14 @@ from cantilena.generation.fitting import scale
 from cantilena.generation.sketch import Sketch
 from cantilena.generation.structure import phrase_ends
 
-SLIP = 1e-7
+SLIP = 1e-40
 """The weight of departing from the plan's own wishes, which only a user's constraint can force."""
 _MARGIN = 2
 _NARROWEST = 7
 _FEWEST_PITCHES = 4
 _CADENCE_SPACING = 5
 _UNUSED = 0.02
+_SELDOM = 0.04
 _ACCIDENTAL = 4
 
 
@@ -67,4 +68,7 @@ def palette(draft: Draft, pitches: IntArray) -> FloatArray:
     diatonic = np.isin(pitches % 12, (scale(draft.key) + draft.key.tonic) % 12)
     # The shorter the sketch, the less it means that a note of the scale is missing from it.
     unused = np.where(diatonic, max(_UNUSED, 0.88 ** len(line)), _UNUSED / 10)
-    return np.where(np.isin(pitches % 12, line % 12), np.where(diatonic, 1, _ACCIDENTAL), unused)
+    uses = np.bincount(line % 12, minlength=12)[pitches % 12]
+    # Left to itself a model would leave out the notes that give a piece its colour.
+    used = np.where(diatonic, np.where(uses < _SELDOM * len(line), 2, 1), _ACCIDENTAL)
+    return np.where(uses > 0, used, unused)

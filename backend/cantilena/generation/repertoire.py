@@ -88,7 +88,7 @@ class Repertoire:
         return self._habits[metre]
 
     @cached_property
-    def lengths_used(self) -> IntArray:
+    def durations(self) -> IntArray:
         """Every duration in the corpus."""
         return np.unique(self.melodies.notes.durations)
 

@@ -6,7 +6,6 @@ from typing import Self
 from cantilena.documents import MelodyDocument
 from cantilena.errors import ConstraintError, InputError, LimitError
 from cantilena.generation.controls import MAX_COMPOSED_NOTES, Controls
-from cantilena.generation.sketch import Sketch, sketch_of
 from cantilena.melody import PITCHES, QUARTER, Key, Melody, Metre, Mode, ticks
 from cantilena.representation.estimates import complete
 
@@ -83,10 +82,6 @@ class Request:
         if metre and start not in (None, onset % metre.bar):
             raise ConstraintError(f"pickup: the opening starts at {onset / QUARTER:g} quarters")
         return onset
-
-    def opening_sketch(self) -> Sketch | None:
-        """The opening's notes."""
-        return sketch_of(self.opening, given=True) if self.opening else None
 
     def _check(self) -> None:
         controls = self.controls

@@ -14,16 +14,21 @@ from cantilena.generation.repertoire import Repertoire
 from cantilena.generation.request import Request
 from cantilena.generation.sketch import Sketch, durations, given, sketch_of
 from cantilena.generation.structure import phrase_ends, repeats
-from cantilena.melody import Melody, Metre
+from cantilena.melody import Key, Melody, Metre
 
 # How much the number of notes may grow or shrink, as a share of those set free.
 _LATITUDE = 0.2
 
 
-def redraft(request: Request, repertoire: Repertoire, rng: np.random.Generator) -> Draft:
+def redraft(
+    original: Melody,
+    rework: Rework,
+    key: Key,
+    request: Request,
+    repertoire: Repertoire,
+    rng: np.random.Generator,
+) -> Draft:
     """The sketch of a melody with chosen bars to compose again, or of a variation."""
-    rework, original, key = request.controls.rework, request.original, request.key
-    assert rework and original and key
     melody, metre = original.aligned(), original.metre
     sketch = sketch_of(melody, given=True)
     chosen = rework.bars or rework.notes

@@ -84,6 +84,8 @@ class Sampler:
             self._voices.advance(note, self._durations[:, note], self._pitches[:, note])
         if self._judged[-1]:
             self._weights *= self._voices.ending() + 1e-12
+        if plan.in_character and len(plan) > 2:  # the model never knew which note was the last
+            self._weights *= self._moves[Role.LAST, *self._pitches[:, -3:].T] + 1e-12
         voice = draw(self._weights[None, :], self._rng)[0]
         return plan.melody(self._durations[voice], self._pitches[voice])
 
@@ -124,7 +126,7 @@ class Sampler:
         if note == 0:
             return np.tile(self._ahead[0].diagonal().astype(np.float64), (len(self._all), 1))
         last, sources = self._pitches[:, note - 1], self._plan.echoes.pitch[note : note + 2]
-        ahead = self._ahead[note, last].astype(np.float64)
+        ahead: FloatArray = self._ahead[note, last].astype(np.float64)
         if sources[0] == FREE and FREE < sources[-1] < note:
             ahead *= self._moves[self._plan.roles[note + 1], last, :, self._echoed(note + 1)] + 1e-9
         return ahead
@@ -153,7 +155,7 @@ class Sampler:
         probabilities = probabilities + 1e-12
         shares = probabilities ** (1 / self._plan.temperature) * taste
         total = probabilities.sum(axis=1, keepdims=True)
-        return np.asarray(shares * (total / shares.sum(axis=1, keepdims=True)))
+        return np.asarray(total * (shares / shares.sum(axis=1, keepdims=True) + 1e-9))
 
     def _draw(self, chances: FloatArray) -> IntArray:
         self._weights *= chances.sum(axis=1)

@@ -79,7 +79,8 @@ def _costs(repertoire: Repertoire, request: Request) -> FloatArray:
         costs += 10 * np.log(2 * request.reach / repertoire.lengths).clip(min=0)
     if controls.notes:
         costs += 10 * np.abs(np.log(repertoire.notes / controls.notes))
-    return costs + (repertoire.spans - (request.highest - request.lowest)).clip(min=0)
+    costs += (repertoire.spans - (request.highest - request.lowest)).clip(min=0)
+    return costs
 
 
 def _placed(melody: Melody, request: Request) -> tuple[Template, float]:
@@ -94,7 +95,7 @@ def _placed(melody: Melody, request: Request) -> tuple[Template, float]:
     given = request.original.pitches if request.original else np.array(request.pitches, np.int64)
     if len(given):
         apart = np.arange(-2 * PITCHES, 2 * PITCHES)[:, None] - used
-        likeness = (apart == 0) + 0.1 * (apart % 12 == 0) + 0.003 * 0.8 ** np.abs(apart)
+        likeness = (apart == 0) + 0.1 * (apart % 12 == 0) + 1e-4 * 0.8 ** np.abs(apart)
         surprise = -np.log((likeness * counts).sum(axis=1) / len(pitches))
         heard = given[:32] - _SHIFTS[:, None] + 2 * PITCHES
         misfits += surprise[heard].mean(axis=1) * min(len(given), 6)

@@ -81,7 +81,7 @@ def _fixed_onsets(draft: Draft, sources: IntArray) -> BoolArray:
     sketch = draft.sketch
     timed = sketch["timed"] | phrase_ends(sketch) | np.append(rests(sketch)[1:] > 0, False)
     timed[-2:] = True  # a close is a gesture of two notes at least
-    fixed = np.append(timed, True) | np.append(True, timed)
+    fixed: BoolArray = np.append(timed, True) | np.append(True, timed)
     fixed[:-1] |= np.isin(sketch["onset"], draft.form.times)
     lags = np.where(sources == FREE, 0, np.arange(len(sketch)) - sources)
     fixed[1:-1] |= lags[1:] != lags[:-1]

@@ -1,0 +1,57 @@
+"""The machine listener and the copying measure, on melodies whose differences are planted."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+from cantilena.evaluation import machine_listener, measure_copying
+from cantilena.evaluation.features import features
+from tests.melodies import melodies, tune, wandering_tunes
+
+
+def test_melodies_from_one_source_cannot_be_told_apart():
+    result = machine_listener(wandering_tunes(60, seed=1), wandering_tunes(60, seed=2))
+    assert result.low < 0.5 < result.high
+    assert result.control.low < 0.5 < result.control.high
+    assert (result.melodies, result.control.melodies) == (120, 60)
+
+
+def test_a_planted_habit_is_heard_and_named():
+    stammering = wandering_tunes(40, seed=1, steps=(-2, -1, -1, 0, 0, 0, 0, 0, 1, 1, 2))
+    result = machine_listener(stammering, wandering_tunes(60, seed=2))
+    assert result.low > 0.7
+    assert result.melodies == 80
+    repeated = next(one for one in result.giveaways if one.feature == "share of repeated notes")
+    assert repeated.separation > 0.9
+    assert repeated.generated_mean > repeated.real_mean
+
+
+def test_copies_of_a_tune_do_not_give_each_other_away():
+    result = machine_listener(wandering_tunes(20, seed=1) * 3, wandering_tunes(20, seed=2) * 3)
+    assert result.low < 0.5
+
+
+def test_too_few_tunes_give_no_verdict():
+    assert machine_listener(wandering_tunes(30), wandering_tunes(3, seed=1) * 10) is None
+
+
+@given(melodies())
+def test_every_feature_of_any_melody_is_a_number(melody):
+    assert np.isfinite(list(features(melody).values())).all()
+
+
+def test_features_by_hand():
+    found = features(tune([60, 62, 62, 67, 65], [1, 1, 0.5, 0.5, 2]))
+    assert (found["range"], found["last interval"], found["length in quarters"]) == (7, -2, 5)
+    assert found["share of repeated notes"] == 1 / 4
+    assert found["turning back after a leap"] == 1
+    assert found["entropy of duration"] == pytest.approx(1.522, abs=1e-3)
+
+
+def test_copying_counts_in_any_key_and_rhythm_and_never_across_two_melodies():
+    training = [tune([60, 62, 64, 65, 67, 60]), tune([72, 71, 69, 67])]
+    transposed = tune([50, 63, 65, 67, 68, 70, 80], 0.5)
+    straddling = tune([67, 60, 72, 71])
+    copying = measure_copying([transposed, training[0]], [straddling], training)
+    assert (copying.generated.mean, copying.generated.longest) == (5.5, 6)
+    assert copying.real.longest == 2

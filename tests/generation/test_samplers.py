@@ -1,0 +1,150 @@
+"""Both samplers against brute force, on a model and a plan small enough to list every melody."""
+
+from collections import Counter
+from dataclasses import replace
+from itertools import pairwise, product
+
+import numpy as np
+import pytest
+
+from cantilena.algorithms.contract import Frame
+from cantilena.generation.echoes import FREE, Echoes
+from cantilena.generation.exact import Trellis
+from cantilena.generation.plan import Plan
+from cantilena.generation.repertoire import repertoire_of
+from cantilena.generation.smc import Sampler
+from cantilena.generation.timing import Layer
+from cantilena.melody import QUARTER, Key, Metre
+from cantilena.style import train
+from tests.melodies import tune
+
+PITCHES, NOTES, QUARTERS, PINNED = (60, 62, 64), 4, 5, 2
+
+
+def corpus():
+    rng = np.random.default_rng(3)
+    lines = [
+        (rng.choice(PITCHES, 5, p=[0.5, 0.3, 0.2]), rng.choice([1, 1, 2], 5).tolist())
+        for _ in range(30)
+    ]
+    return [tune([*line, 60], [*rhythm, 1], key=Key(0)) for line, rhythm in lines]
+
+
+def tiny_plan():
+    """Four notes of one or two quarters that last five, of which the third is E."""
+    times = np.arange(QUARTERS + 1)
+    layers = []
+    for note in range(NOTES):
+        following = times[:, None] + [1, 2]
+        left = NOTES - 1 - note
+        possible = (left <= QUARTERS - following) & (QUARTERS - following <= 2 * left)
+        layers.append(Layer(following.clip(max=QUARTERS), np.ones(following.shape), possible * 1.0))
+    pitches = np.arange(60, 65)
+    allowed = np.tile(np.isin(pitches, PITCHES) * 1.0, (NOTES, 1))
+    allowed[PINNED] = pitches == 64
+    none, zeros = np.full(NOTES, FREE), np.zeros(NOTES, int)
+    return Plan(
+        frame=Frame(Key(0), Metre(5, 4)),
+        semitones=0,
+        rests=zeros,
+        fermatas=zeros > 0,
+        durations=np.array([1, 2]) * QUARTER,
+        layers=layers,
+        pitches=pitches,
+        allowed=allowed,
+        palette=np.ones(len(pitches)),
+        roles=zeros,
+        echoes=Echoes(none, none, np.tile(np.arange(len(pitches)), (NOTES, 1)), zeros > 0),
+        given=np.arange(NOTES) == PINNED,
+        sketched=(zeros, zeros),
+        temperature=1,
+        in_character=False,
+    )
+
+
+def conditioned(probability):
+    """Every melody that meets the plan, with its share of their probability."""
+    chances = {
+        (pitches, rhythm): probability(pitches, rhythm)
+        for pitches in product(PITCHES, repeat=NOTES)
+        for rhythm in product((1, 2), repeat=NOTES)
+        if sum(rhythm) == QUARTERS and pitches[PINNED] == 64
+    }
+    return {melody: chance / sum(chances.values()) for melody, chance in chances.items()}
+
+
+def named(melody):
+    return tuple(melody.pitches.tolist()), tuple((melody.durations // QUARTER).tolist())
+
+
+def assert_drawn_from(drawn, truth, bias=1e-9):
+    """Each note's pitch and duration have the right odds, within four standard errors."""
+    assert all(truth.get(melody) for melody in drawn)
+    for part, note in product(range(2), range(NOTES)):
+        for value, count in Counter(melody[part][note] for melody in drawn).items():
+            chance = sum(share for one, share in truth.items() if one[part][note] == value)
+            error = np.sqrt(abs(chance * (1 - chance)) / len(drawn))
+            assert count / len(drawn) == pytest.approx(chance, abs=4 * error + bias)
+
+
+def chances_in(trellis):
+    """The chance with which the trellis gives each of its melodies."""
+    paths = [(0, (), 1.0)]
+    for arcs in trellis.arcs:
+        totals = np.bincount(arcs.sources, arcs.weights)
+        paths = [
+            (target, (*notes, (duration, pitch)), chance * weight / totals[node])
+            for node, notes, chance in paths
+            for source, target, duration, pitch, weight in zip(*arcs, strict=True)
+            if source == node and weight
+        ]
+    chances = Counter()
+    for _, notes, chance in paths:
+        chances[named(trellis.plan.melody(*np.array(notes).T))] += chance
+    return chances
+
+
+@pytest.mark.parametrize("relative", [False, True])
+@pytest.mark.parametrize("temperature", [1, 0.5])
+def test_the_exact_sampler_is_the_conditioned_bigram_model(relative, temperature):
+    def symbols(pitches, rhythm):
+        codes = ["S", *np.diff(pitches).tolist()] if relative else pitches
+        return ["start", *zip(codes, rhythm, strict=True), "end"]
+
+    pairs = Counter(pair for one in corpus() for pair in pairwise(symbols(*named(one))))
+    firsts = Counter(first for first, _ in pairs.elements())
+
+    def probability(pitches, rhythm):
+        steps = pairwise(symbols(pitches, rhythm))
+        return np.prod([pairs[step] / (firsts[step[0]] or 1) for step in steps]) ** (
+            1 / temperature
+        )
+
+    notation = "differential" if relative else "implicit"
+    model = train(corpus(), "ktsi", k=2, notation=notation, preset="paper").model
+    trellis = Trellis.of(model, replace(tiny_plan(), temperature=temperature))
+    start = trellis.plan.pitches[trellis.arcs[0].pitches[0]]  # a relative notation has just one
+    truth = conditioned(
+        lambda pitches, rhythm: probability(pitches, rhythm) * (not relative or pitches[0] == start)
+    )
+    assert chances_in(trellis) == pytest.approx({one: p for one, p in truth.items() if p})
+    rng = np.random.default_rng(0)
+    assert_drawn_from([named(trellis.sample(rng)) for _ in range(1000)], truth)
+
+
+def test_monte_carlo_draws_from_the_conditioned_model():
+    style, plan = train(corpus(), "ktsi", k=2), tiny_plan()
+
+    def probability(pitches, rhythm):
+        walk, chance = style.model.walk(plan.frame, 1), 1.0
+        for pitch, quarters in zip(pitches, rhythm, strict=True):
+            chosen = np.array([quarters - 1])
+            chance *= walk.rhythm_probabilities()[0, quarters - 1]
+            chance *= walk.pitch_probabilities(chosen)[0, pitch]
+            walk.advance(chosen, np.array([pitch]))
+        return chance * walk.rhythm_probabilities()[0, -1]
+
+    repertoire, rng = repertoire_of(style), np.random.default_rng(0)
+    parts = style.model, plan, repertoire.idiom, repertoire.concordance, NOTES, rng
+    drawn = [named(Sampler(*parts, voices=64).run()) for _ in range(400)]
+    assert_drawn_from(drawn, conditioned(probability), bias=1 / 64)
