@@ -23,6 +23,10 @@ def abc(music, key="C", header="L:1/4"):
         ("Bb Mixolydian", "A D", [68, 62]),
         ("D exp _b ^f", "B F c", [70, 66, 72]),
         ("D =c", "F c", [66, 72]),
+        ("Dmaj =c", "F c", [66, 72]),
+        ("G clef=bass middle=d", "D F", [62, 66]),
+        ("C", "C !D.C. al fine! D ! E F ! G", [60, 62, 64, 65, 67]),
+        ("C", "+ceg+ +fff+D", [79, 62]),
         ("HP", "f c g", [78, 73, 79]),
         ("none", "F B", [65, 71]),
         ("bass", "F B", [65, 71]),
@@ -109,3 +113,34 @@ def test_typed_abc_needs_no_header_but_must_be_abc():
     assert read_abc("C2 E G | c4").notes[-1] == (72, 2, 2, False)
     with pytest.raises(InputError, match="'#' is not part of ABC"):
         read_abc("C D# E")
+
+
+def test_one_voices_clef_does_not_move_the_next():
+    header = "V:1 clef=treble-8\nV:2 name=Melody"
+    assert pitches(abc("V:1\nCD\nV:2\ncd", header=header)) == [72, 74]
+
+
+def test_a_transposing_voice_has_its_sounding_key():
+    melody = abc("DEF", "D", "V:1\ttranspose=-2")
+    assert (pitches(melody), melody.key) == ([60, 62, 64], Key(0))
+
+
+def test_an_unclosed_quotation_costs_one_bar_and_is_reported():
+    result = reading("a.abc", 'X:1\nK:C\n"Am CD|EF|')
+    assert pitches(result.melodies[0]) == [64, 65]
+    assert "Ignored 1 unclosed quotation." in result.reports[0].remarks
+
+
+@pytest.mark.parametrize("number", ["", "X:2\n"])
+def test_tunes_with_no_number_stay_apart(number):
+    book = reading("a.abc", f"T:One\nK:C\nCD|\n\n{number}T:Two\nK:G\nEF|\n").melodies
+    assert [(one.title, pitches(one)) for one in book] == [("One", [60, 62]), ("Two", [64, 66])]
+
+
+def test_an_introduction_in_another_metre_does_not_move_the_bar_lines():
+    melody = abc("z3|z3|[M:4/4]z3G|c4|", header="M:3/4\nL:1/4")
+    assert (melody.metre, melody.pickup) == (Metre(4, 4), QUARTER)
+
+
+def test_a_percussion_clef_is_drums():
+    assert "only drums" in refusal("a.abc", "X:1\nK:C clef=perc\nFcFc|")

@@ -49,3 +49,12 @@ def test_a_cantus_table_gives_a_melody_for_each_row_that_has_one():
     first, second = reading("a.csv", table).melodies
     assert (first.title, first.key, first.metre) == ("Ave, Maria", Key(0, "mixolydian"), None)
     assert (second.source, pitches(second)) == ("a.csv#2", [62])
+
+
+def test_a_cantus_index_export_has_its_volpiano_under_melody():
+    melody = read("chants.csv", "incipit,cantus_id,melody_id,melody\nAve,001,,1---d--f---3\n")
+    assert (melody.title, pitches(melody)) == ("Ave", [62, 65])
+
+
+def test_a_tag_among_gabc_notes_is_not_notes():
+    assert pitches(read("a.gabc", "(c4) A(<nlba>f)men(g</nlba>)")) == [65, 67]

@@ -69,3 +69,8 @@ def test_damage_is_named():
     assert "line 3" in refusal("a.krn", kern("**kern | **kern", "4c | 4e", "4c"))
     assert "no **kern" in refusal("a.krn", kern("**mens", "sc"))
     assert "truncated" in reading("a.krn", kern("**kern", "4c")).reports[0].remarks[0]
+
+
+def test_a_percussion_staff_is_never_the_tune():
+    rows = ("**kern | **kern", "*clefG2 | *clefX", "4c | 4ee", "4d | 4ff", "*- | *-")
+    assert pitches(read("a.krn", kern(*rows))) == [60, 62]

@@ -136,3 +136,25 @@ def test_the_notes_of_real_files_are_those_that_mido_finds():
                 if event.type == "note_on" and event.velocity:
                     struck.append([event.note, time])
             assert sorted(n[:2] for notes in ours.notes.values() for n in notes) == sorted(struck)
+
+
+@pytest.mark.parametrize(("time", "pitch"), [(1, 72), (0, 72), (0, 79)])
+def test_a_note_that_is_never_stopped_hides_no_others(time, pitch):
+    line = [72, 71, 69, 72, 67, 65, 72, 64]
+    stray = (time, mido.Message("note_on", note=pitch))
+    melody = read("a.mid", midi(track(in_turn(line, start=1), metas=[stray])))
+    assert pitches(melody) == [pitch] * (time == 0) + line
+    assert set(durations(melody)) == {1}
+
+
+def test_the_later_of_two_signatures_at_one_time_holds():
+    metas = [(0, MetaMessage("time_signature", numerator=beats)) for beats in (4, 3)]
+    metas += [(0, MetaMessage("set_tempo", tempo=tempo)) for tempo in (500_000, 750_000)]
+    melody = read("a.mid", midi(track(in_turn(IN_D_FLAT), metas=metas)))
+    assert (melody.metre, melody.tempo_bpm) == (Metre(3, 4), 80)
+
+
+def test_a_left_hand_in_the_same_track_stays_out_of_the_tunes_rests():
+    right = [72, 74, None, 76, 77, 76, None, 72] * 2
+    both = track(in_turn(right) + in_turn([48, 55, 52, 55] * 8, 0.5))
+    assert pitches(read("a.mid", midi(both))) == [pitch for pitch in right if pitch]

@@ -118,3 +118,14 @@ def test_damage_is_named():
     assert "damaged or truncated" in refusal("a.xml", TUNE[:-30])
     assert "bar 1" in refusal("a.xml", TUNE.replace("<step>D", "<step>H"))
     assert "not MusicXML" in refusal("a.xml", "<project/>")
+
+
+def test_a_whole_bar_rest_in_another_part_does_not_hide_a_pickup():
+    silent = '<note><rest measure="yes"/><duration>4</duration></note>'
+    voice, piano = [xml_note("G4"), xml_note("C5", 4)], [silent, xml_note("C3", 4)]
+    assert onsets(read("a.xml", musicxml({"Voice": voice, "Piano": piano}))) == [3, 4]
+
+
+def test_an_empty_bar_is_a_bars_rest():
+    bars = [xml_note("C5", 4), "", xml_note("D5", 4)]
+    assert onsets(read("a.xml", musicxml({"Flute": bars}))) == [0, 8]

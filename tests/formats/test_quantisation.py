@@ -92,3 +92,17 @@ def test_onsets_moved_at_random_with_their_lengths_kept_are_put_back():
     notes = zip(in_turn(PITCHES, RHYTHM, start=4), np.rint(moves * 480) / 480, strict=True)
     melody = read("a.mid", midi(track([(p, a + move, b + move) for (p, a, b), move in notes])))
     assert (pitches(melody), durations(melody)) == (PITCHES, RHYTHM)
+
+
+@pytest.mark.parametrize(
+    ("swing", "written"), [(0.58, Fraction(1, 2)), (0.63, 2 * THIRD), (2 / 3, 2 * THIRD)]
+)
+def test_swing_is_read_as_even_eighths_or_triplets(swing, written):
+    melody = read("a.mid", midi(track(in_turn(PITCHES[:32], [swing, 1 - swing] * 16, 0.9))))
+    assert durations(melody) == [written, 1 - written] * 16
+
+
+@pytest.mark.parametrize("ticks", [-30, -20, 30, 60])
+def test_a_steady_gap_or_overlap_is_no_part_of_any_length(ticks):
+    notes = [(p, onset, end + ticks / 480) for p, onset, end in in_turn(PITCHES, RHYTHM)]
+    assert durations(read("a.mid", midi(track(notes)))) == RHYTHM

@@ -123,7 +123,7 @@ def test_a_total_past_its_limit_refuses_the_whole_reading(limit, name, amount):
     ("name", "file"),
     [
         ("file_bytes", "a.abc"),
-        ("score_bytes", "a.abc"),
+        ("tune_bytes", "a.abc"),
         ("score_notes", "a.abc"),
         ("xml_bytes", "a.xml"),
         ("xml_tags", "a.xml"),

@@ -8,10 +8,12 @@ import pytest
 from hypothesis import given
 from music21 import converter
 
+from cantilena.errors import LimitError
 from cantilena.formats import read_files
 from cantilena.formats.spreadsheet import csv_bytes
 from cantilena.formats.writing import WRITERS, file_names, notation, write, write_zip
 from cantilena.melody import QUARTER, Key, Metre
+from cantilena.representation.estimates import complete
 from tests.melodies import melodies, tune
 
 THIRD = Fraction(1, 3)
@@ -64,6 +66,20 @@ def test_midi_puts_silence_before_an_estimated_pickup():
     file = mido.MidiFile(file=io.BytesIO(write(melody, "midi")))
     first = next(message for message in file.tracks[0] if message.type == "note_on")
     assert first.time == 2 * file.ticks_per_beat
+
+
+@pytest.mark.parametrize("format", WRITERS)
+def test_an_estimated_pickup_moves_no_note_and_stays_an_estimate(format):
+    waltz = complete(tune([67, 72, 71, 69, 67, 65, 64, 62] * 4, [1, 2] * 16))
+    assert waltz.downbeat == QUARTER
+    again = reread(waltz, format)
+    assert (again.notes, again.metre, again.pickup) == (waltz.notes, waltz.metre, QUARTER)
+    assert {"metre", "pickup"} <= again.estimated
+
+
+def test_a_melody_of_millions_of_bars_is_not_engraved():
+    with pytest.raises(LimitError, match="bars"):
+        notation(tune([60, None, 62], [1, 300_000, 1], metre=Metre(1, 64)))
 
 
 @pytest.mark.parametrize(

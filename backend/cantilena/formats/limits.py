@@ -24,13 +24,17 @@ class Limits:
     file_bytes: int = 256 * MEGABYTE
     """One table, book of tunes or inner archive."""
     score_bytes: int = 16 * MEGABYTE
-    """One piece in any format but MusicXML."""
+    """One piece in any format but ABC and MusicXML."""
+    tune_bytes: int = 2 * MEGABYTE
+    """One ABC tune, which packs the most work into a byte."""
     xml_bytes: int = 64 * MEGABYTE
     """One MusicXML score, unpacked."""
     score_notes: int = 500_000
     """The notes in all the parts of one piece."""
     parts: int = 1_000
-    xml_tags: int = 4_000_000
+    bars: int = 200_000
+    """In a MusicXML score that is read, or a melody that is engraved."""
+    xml_tags: int = 2_000_000
     """The elements and attributes of one MusicXML score."""
 
 
@@ -72,6 +76,7 @@ _OF_WHAT = {
     "unpacked_bytes": "unpacked",
     "file_bytes": "for one file",
     "score_bytes": "for one piece",
+    "tune_bytes": "for one ABC tune",
     "xml_bytes": "for one MusicXML score",
     "score_notes": "notes in one piece",
     "xml_tags": "XML elements and attributes",

@@ -1,5 +1,6 @@
 """What every reader gives: all the parts of a piece, before a melody is chosen from them."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -20,6 +21,8 @@ SHARPS = "fcgdaeb"
 MODE_NAMES: dict[str, Mode] = {"ion": "major", "aeo": "minor", **{m[:3]: m for m in MODES}}
 """Each mode by the first three letters of its names."""
 SEMITONES = {"c": 0, "d": 2, "e": 4, "f": 5, "g": 7, "a": 9, "b": 11}
+FIRST_ONSET = "Estimated pickup; first note at tick "
+"""Our files bar an estimated pickup like a real one. This remark in them undoes the move."""
 
 
 class NotMusicError(InputError):
@@ -90,6 +93,8 @@ class Score:
     bar_lines: list[int] = field(default_factory=list)
     downbeat: int = 0
     """The time of the first bar line after a pickup that has no silence before it."""
+    first_onset: int | None = None
+    """Where the first note stood before we moved it to bar an estimated pickup."""
     sections: set[int] = field(default_factory=set)
     later_endings: list[tuple[int, int]] = field(default_factory=list)
     """The spans of second and later endings."""
@@ -153,6 +158,12 @@ class Staff:
         """The finished part, of a staff that has notes."""
         sung = min(self.syllables / len(self.rows), 1.0)
         return Part(Notes.of(self.rows), self.name, sung, self.dropped, inner)
+
+
+def first_onset_in(text: str) -> int | None:
+    """The time in a `FIRST_ONSET` remark, if the text has one."""
+    found = re.search(rf"{FIRST_ONSET}([0-9]{{1,12}})", text)
+    return int(found[1]) if found else None
 
 
 def metre_of(beats: int, unit: int) -> Metre | None:

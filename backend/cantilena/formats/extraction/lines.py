@@ -1,11 +1,14 @@
 """One line of notes from a part that has chords or several voices."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from cantilena.arrays import IntArray
+from cantilena.arrays import BoolArray, IntArray
 from cantilena.formats.score import Notes
 
 _STRAY_OVERLAPS = 0.05
+_NEIGHBOURS = 4
+_HIGHEST_LEFT_HAND = 64
 
 
 def top_line(notes: Notes, *, played: bool = False) -> Notes:
@@ -13,6 +16,7 @@ def top_line(notes: Notes, *, played: bool = False) -> Notes:
 
     A note that is kept cuts short the one before it. Notes overlap when `played`, so there a held
     note hides only one that it mostly covers, and a line with a few such notes keeps them all.
+    A played part can also hold both hands of a pianist.
     """
     if (notes.onsets[1:] >= notes.ends[:-1]).all():
         return notes
@@ -23,7 +27,16 @@ def top_line(notes: Notes, *, played: bool = False) -> Notes:
     heard = _heard(line, (line.onsets + line.ends) // 2 if played else line.onsets)
     if not played or len(heard) < (1 - _STRAY_OVERLAPS) * len(notes.pitches):
         line = line.take(np.array(heard))
+    if played and len(notes.pitches) - len(line.pitches) >= max(8, len(notes.pitches) / 4):
+        line = line.take(~_left_hand(line.pitches))
     return line._replace(ends=np.minimum(line.ends, np.append(line.onsets[1:], line.ends[-1])))
+
+
+def _left_hand(pitches: IntArray) -> BoolArray:
+    """Accompaniment heard in the tune's rests: low, and over an octave below it on both sides."""
+    highest = sliding_window_view(np.pad(pitches, _NEIGHBOURS, "reflect"), _NEIGHBOURS + 1).max(1)
+    tune = np.minimum(highest[:-_NEIGHBOURS], highest[_NEIGHBOURS:])
+    return np.asarray((pitches < tune - 12) & (pitches <= _HIGHEST_LEFT_HAND))
 
 
 def _heard(line: Notes, times: IntArray) -> list[int]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
@@ -48,7 +49,8 @@ def extract(score: Score, source: str, format: str, options: ReadOptions) -> Dra
         remarks += changes
     else:
         line = top_line(part.notes)
-    melodies = [_melody(line, score, source, line.onsets[0], score.downbeat)]
+    start = int(line.onsets[0])
+    melodies = [_unmoved(_melody(line, score, source, start, _downbeat(score, start)), score)]
     remarks += _remarks(melodies[0], part, score)
     if options.passages:
         cut = list(_passages(line, score, melodies[0], options.passages))
@@ -89,6 +91,25 @@ def _melody(line: Notes, score: Score, source: str, place: int, downbeat: int) -
         title=score.title or _SUFFIX.sub("", source.rpartition("/")[2]),
         source=source,
         piece=_piece(source),
+    )
+
+
+def _downbeat(score: Score, start: int) -> int:
+    """A bar line of the metre in which a line starts, which an introduction may not share."""
+    changes = (time for time in score.metres if time <= start and time % (QUARTER // 4) == 0)
+    return max(score.downbeat, max(changes, default=0))
+
+
+def _unmoved(melody: Melody, score: Score) -> Melody:
+    """A melody that we wrote with an estimated pickup, back at its own times."""
+    if score.first_onset is None or melody.metre is None:
+        return melody
+    shift = score.first_onset - int(melody.onsets[0])
+    return replace(
+        melody,
+        onsets=melody.onsets + shift,
+        downbeat=shift % melody.metre.bar,
+        estimated=melody.estimated | {"metre", "pickup"},
     )
 
 
@@ -147,9 +168,9 @@ def _remarks(melody: Melody, part: Part, score: Score) -> Iterator[str]:
     for kind, count in part.dropped.items():
         yield f"Left out {counted(count, kind)}."
     if len({signature.key.fifths for signature in score.keys.values()}) > 1:
-        yield "The key signature changes; kept the first."
+        yield "The key signature changes; kept the one at the first note."
     if len(set(score.metres.values())) > 1:
-        yield "The metre changes; kept the first."
+        yield "The metre changes; kept the one at the first note."
 
 
 def _estimates(melody: Melody) -> Iterator[str]:

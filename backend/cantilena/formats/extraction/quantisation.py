@@ -27,19 +27,22 @@ _USUAL_RELEASE = 0.95
 
 def quantise(notes: Notes, score: Score) -> tuple[Notes, Score, list[str]]:
     """The top line of a played part, the score that it now fits, and remarks on what changed."""
+    notes = _without_steady_gap(notes.take(np.argsort(notes.onsets, kind="stable")))
     if score.has_beats and _is_written(notes):
         return top_line(notes, played=True), score, []
-    notes = notes.take(np.argsort(notes.onsets, kind="stable"))
     tick = (score.resolution or 1) / QUARTER
-    onsets, looseness = _snap(notes, tick)
-    lengths = notes.ends - notes.onsets
+    starts, ends = _straightened(notes)
+    onsets, looseness = _snap(starts, tick)
+    lengths = np.rint((ends - starts) * QUARTER).astype(np.int64)
     remark = "Quantised the notes as played."
     if onsets is None or not (score.has_beats or looseness <= tick):
         from cantilena.formats.extraction.beats import track_beats  # compiled, and seldom needed
 
         quarter_seconds = 60 / (score.tempo_bpm or DEFAULT_BPM)
         onsets, beat_seconds = track_beats(notes.onsets / QUARTER * quarter_seconds)
-        lengths = np.rint(lengths * quarter_seconds / beat_seconds).astype(np.int64)
+        lengths = np.rint((notes.ends - notes.onsets) * quarter_seconds / beat_seconds).astype(
+            np.int64
+        )
         tempo_bpm = tempo_of(round(60 / float(np.median(beat_seconds))))
         # The file's bars and markers counted its own beats, which were not the player's.
         score = replace(score, tempo_bpm=tempo_bpm, metres={}, downbeat=0, sections=set())
@@ -48,6 +51,17 @@ def quantise(notes: Notes, score: Score) -> tuple[Notes, Score, list[str]]:
     line = top_line(snapped.take(~_ornaments(notes, onsets)), played=True)
     by_hand = looseness > max(tick, _LOOSENESS[1])
     return line._replace(ends=_written_ends(line, by_hand, tick)), score, [remark]
+
+
+def _without_steady_gap(notes: Notes) -> Notes:
+    """Sequencers part or overlap notes by a few ticks, the same whatever their lengths."""
+    gaps, lengths = notes.onsets[1:] - notes.ends[:-1], notes.ends - notes.onsets
+    gap = int(np.sort(gaps)[len(gaps) // 2]) if len(gaps) else 0
+    if not gap or not -QUARTER // 8 <= gap <= QUARTER // 16 or lengths.min() + gap <= 0:
+        return notes
+    alike = lengths[:-1][gaps == gap]
+    steady = 2 * len(alike) > len(gaps) and (gap < 0 or np.ptp(alike) > 0)
+    return notes._replace(ends=notes.ends + gap) if steady else notes
 
 
 def _is_written(notes: Notes) -> bool:
@@ -75,13 +89,8 @@ def _plain(times: IntArray) -> BoolArray:
     return np.asarray((times % (QUARTER // 8) == 0) | (times % (QUARTER // 6) == 0))
 
 
-def _snap(notes: Notes, tick: float) -> tuple[IntArray | None, float]:
+def _snap(times: FloatArray, tick: float) -> tuple[IntArray | None, float]:
     """Onsets on the grid, or None if they follow none; and their deviation in quarter notes."""
-    times = notes.onsets / QUARTER
-    # A steady lag, as of a slow keyboard, is no part of the rhythm.
-    lag = float(np.median((times + 1 / 8) % (1 / 4) - 1 / 8))
-    if abs(lag) < 0.06:
-        times = np.maximum(times - lag, 0)
     starts_beat = np.diff(np.floor(times + 1e-9), prepend=-1) > 0
     points = np.rint(times[:, None] * _DIVISIONS)
     errors = times[:, None] - points / _DIVISIONS
@@ -102,6 +111,22 @@ def _snap(notes: Notes, tick: float) -> tuple[IntArray | None, float]:
     chosen = choices[np.cumsum(starts_beat) - 1]
     onsets = points[np.arange(len(times)), chosen] * (QUARTER // _DIVISIONS[chosen])
     return onsets.astype(np.int64), deviation
+
+
+def _straightened(notes: Notes) -> FloatArray:
+    """Onsets and ends in quarter notes, without a steady lag, and with swing on a written value."""
+    times = np.array((notes.onsets, notes.ends)) / QUARTER
+    leads = times[0] - np.rint(times[0])
+    on_beat = np.abs(leads) < 1 / 8
+    if on_beat.any() and abs(lag := np.median(leads[on_beat])) < 0.1:
+        times = np.maximum(times - lag, 0)
+    beats, places = np.divmod(times, 1)
+    swung = places[0, (places[0] > 0.52) & (places[0] < 0.72)]
+    if len(swung) < max(8, 0.7 * np.count_nonzero(~on_beat)):
+        return times
+    swing = float(np.median(swung))
+    written = 1 / 2 if swing < 0.61 else 2 / 3
+    return np.asarray(beats + np.interp(places, (0, swing, 1), (0, written, 1)))
 
 
 def _normal(errors: FloatArray, deviation: float) -> FloatArray:

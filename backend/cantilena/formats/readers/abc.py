@@ -10,16 +10,19 @@ from cantilena.errors import InputError
 from cantilena.formats import limits
 from cantilena.formats.readers.abc_fields import Setting, parse_metre, parse_tempo, parse_text
 from cantilena.formats.readers.abc_voices import LENGTH, NOTE, Voice
-from cantilena.formats.score import Piece, Score
+from cantilena.formats.score import Piece, Score, first_onset_in
 from cantilena.formats.text import counted, decode, label
 from cantilena.progress import Progress
 
 _TUNE = re.compile(r"^(?=[ \t]*X[ \t]*:)", re.MULTILINE)
+_UNNUMBERED_TUNE = re.compile(r"\n\n(?=T:)")
+_HAS_MUSIC = re.compile(r"^K:.*+\n[^%\n|]*+\|", re.MULTILINE)
 _FIELD = re.compile(r"(?![A-Ha-gz] ?:[|:])([A-Za-z+])[ \t]?:(.*)")
 _COMMENT = re.compile(r"(?<!\\)%.*")
 _SHARED = re.compile(r"^(?:[LMU]:|(?:I:|%%)propagate).{0,80}", re.MULTILINE)
 _QUOTED = re.compile(r'"[^"]*"|![^!]*!|\+[^+]*\+|\[[A-Za-z]:[^\]\[]*\]')
 _PROSE = re.compile(r"[h-tw]{2}|[A-Za-z][ilnorst]")
+_OLD_CHORD = re.compile(r"\+(?!f+\+)[A-Ga-g^_=][A-Ga-g^_=,'0-9/ ]+\+")  # as before ABC 1.6
 _LONGEST_FIELD = 1000
 _ENDING = r"[0-9][0-9,-]*+"
 _SYMBOL = re.compile(
@@ -27,13 +30,15 @@ _SYMBOL = re.compile(
         f"(?P<{name}>{pattern})"
         for name, pattern in {
             "note": re.sub(r"\((?!\?)", "(?:", NOTE.pattern),
-            "space": r'[\s`$\\*]++|"[^"]*+"?|y[0-9]*+',
+            "space": r'[\s`$\\*]++|"[^"]*+"|y[0-9]*+',
+            "unclosed": r'"[^|]*+',
             "field": r"\[[A-Za-z]:[^\]\[]*+\]",
             "bar": rf"(?:\[?:*+\|[|:]*+\]?:*+|::++)(?: *+\[?{_ENDING})?|\[{_ENDING}",
             "chord": rf"\[[^\]\[|]*+\]{LENGTH}",
             "rest": rf"[zxZX]{LENGTH}",
             "grace": r"\{[^{}]*+\}",
             "decoration": r"![^!|\s\[\]:]++!|\+[^+|]++\+|[H-Wh-w~.]",
+            "words": r'![^!|"ilnorst]*+[^!|"]++!',  # these letters tell it from two line breaks
             "tuplet": r"\([0-9]{1,2}(?::[0-9]{0,3}){0,2}",
             "broken": r">{1,3}|<{1,3}",
             "tie": r"-",
@@ -47,17 +52,22 @@ _SYMBOL = re.compile(
 
 def pieces(data: bytes, progress: Progress) -> Sequence[Piece]:
     """The tunes of a book. Fields before the first apply to them all."""
-    opening, *tunes = _TUNE.split(decode(data), limits.LIMITS.melodies + 1)
-    shared = _SHARED.findall(opening)[-20:] if tunes else []
-    return [partial(read, tune, shared) for tune in tunes or [opening]]
+    text = decode(data)
+    start = _TUNE if _TUNE.search(text) else _UNNUMBERED_TUNE
+    opening, *tunes = start.split(text, limits.LIMITS.melodies + 1)
+    if not tunes or _HAS_MUSIC.search(opening):
+        return [partial(read, tune) for tune in (opening, *tunes)]
+    shared = _SHARED.findall(opening)[-20:]
+    return [partial(read, tune, shared) for tune in tunes]
 
 
 def read(text: str, shared: Sequence[str] = (), *, strict: bool = False) -> Score:
     """Each voice is a part. With `strict`, what is not ABC is an error rather than a remark."""
-    limits.check("score_bytes", len(text))
+    limits.check("tune_bytes", len(text))
     tune = _Tune(strict)
     for line in (*shared, *text.split("\n")):
         tune.read(line.strip())
+    tune.score.first_onset = first_onset_in(text)
     return tune.finish()
 
 
@@ -65,27 +75,14 @@ class _Tune:
     def __init__(self, strict: bool) -> None:
         self.strict = strict
         self.score = Score()
-        self.header = Voice("", Setting())
-        """Takes the fields before the music, which every voice then starts from."""
+        self.header = self.voice = Voice(Setting())
+        """The header takes the fields before the music, which every voice then starts from."""
         self.declared: dict[str, str] = {}
         self.voices: dict[str, Voice] = {}
-        self.current: str | None = None
         self.fermatas = {"H", "fermata", "invertedfermata"}
         self.in_body = self.after_gap = self.in_block = False
         self.ending: int | None = None
         self.ignored: Counter[str] = Counter()
-
-    @property
-    def voice(self) -> Voice:
-        if not self.in_body:
-            return self.header
-        name = self.current or next(iter(self.declared), "1")
-        if name not in self.voices:
-            limits.check("parts", len(self.voices))
-            self.voices[name] = Voice("", replace(self.header.setting))
-            self.voices[name].carry = self.header.carry
-            self._describe(self.voices[name], name, self.declared.get(name, ""))
-        return self.voices[name]
 
     @property
     def leading(self) -> bool:
@@ -112,8 +109,8 @@ class _Tune:
         for voice in self.voices.values():
             voice.flush()
         played = [voice for voice in self.voices.values() if voice.staff.rows]
-        score.parts = [voice.staff.part() for voice in played if not voice.drums]
-        score.leave_out_drums(sum(len(voice.staff.rows) for voice in played if voice.drums))
+        score.parts = [voice.staff.part() for voice in played if not voice.setting.drums]
+        score.leave_out_drums(sum(len(voice.staff.rows) for voice in played if voice.setting.drums))
         score.remarks += [f"Ignored {counted(n, kind)}." for kind, n in self.ignored.items()]
         score.find_pickup(score.bar_lines)
         return score
@@ -132,7 +129,11 @@ class _Tune:
     def _field(self, letter: str, text: str) -> None:
         text = text[:_LONGEST_FIELD]
         if letter == "V":
-            self._switch(text)
+            name, _, description = text.replace("\t", " ").partition(" ")
+            if self.in_body:
+                self._switch(name, description)
+            else:
+                self.declared[name] = description
         elif letter == "T":
             self.score.title = self.score.title or parse_text(text)
         elif letter == "L":
@@ -140,9 +141,8 @@ class _Tune:
         elif letter == "M":
             self._metre(text)
         elif letter == "K":
-            signature = self.voice.setting.set_key(text)
-            if signature and self.leading:
-                self.score.keys[self.voice.time()] = signature
+            self.voice.setting.set_key(text)
+            self._note_key()
             self.in_body = True
         elif letter == "Q":
             self.score.tempo_bpm = self.score.tempo_bpm or parse_tempo(text)
@@ -158,9 +158,9 @@ class _Tune:
     def _directive(self, text: str) -> None:
         match text.split():
             case ["propagate-accidentals", carry, *_]:
-                self.voice.carry = carry
+                self.voice.setting.carry = carry
             case ["MIDI", "channel", "10", *_] if self.in_body:
-                self.voice.drums = True
+                self.voice.setting.drums = True
 
     def _metre(self, text: str) -> None:
         voice, metre = self.voice, parse_metre(text)
@@ -172,34 +172,34 @@ class _Tune:
         if self.leading and not voice.time():
             self.score.metred = text.lower() != "none"
 
-    def _switch(self, text: str) -> None:
-        name, _, description = text.partition(" ")
-        if not self.in_body:
-            self.declared[name] = description
-            return
-        # Fields between K: and the first V: are for every voice.
-        if self.current is None and not self.voice.time():
-            self.header.setting = self.voices.popitem()[1].setting
-        self.current = name
-        self._describe(self.voice, name, description)
+    def _note_key(self) -> None:
+        signature, keys = self.voice.setting.sounding_key(), self.score.keys
+        if signature and self.leading and signature != next(reversed(keys.values()), None):
+            keys[self.voice.time()] = signature
 
-    def _describe(self, voice: Voice, name: str, description: str) -> None:
-        voice.setting.set_clef(description)
-        voice.drums |= "perc" in re.split(r"[ =]", description)
+    def _switch(self, name: str, description: str = "") -> None:
+        if name not in self.voices:
+            limits.check("parts", len(self.voices))
+            self.voices[name] = Voice(replace(self.header.setting))
+            description = f"{self.declared.get(name, '')} {description}"
+        self.voice = self.voices[name]
+        self.voice.setting.set_clef(description)
+        self._note_key()
+        staff = self.voice.staff
         if found := re.search(r'\b(?:name|nm)=(?:"([^"]*)"|(\S+))', description):
-            voice.staff.name = parse_text(found[1] or found[2] or "")
+            staff.name = parse_text(found[1] or found[2] or "")
         elif not name.isdigit():
-            voice.staff.name = voice.staff.name or label(name)
+            staff.name = staff.name or label(name)
 
     def _music(self, line: str) -> None:
-        voice = None
         for symbol in _SYMBOL.finditer(line):
             kind, text = symbol.lastgroup, symbol[0]
             if kind == "field":
                 self._field(text[1], text[3:-1].strip())
-                voice = None
-            elif kind not in ("space", "slur"):
-                self._symbol(voice := voice or self.voice, kind, text)
+            elif kind not in ("space", "slur", "words"):
+                if self.voice is self.header:
+                    self._switch(next(iter(self.declared), "1"))
+                self._symbol(self.voice, kind, text)
 
     def _symbol(self, voice: Voice, kind: str | None, text: str) -> None:
         if kind == "note":
@@ -215,7 +215,7 @@ class _Tune:
         elif kind == "grace":
             voice.staff.dropped.update("grace note" for _ in NOTE.finditer(text))
         elif kind == "decoration":
-            if re.fullmatch(r"\+[A-G^_=][A-Ga-g^_=,'0-9/ ]+\+", text):  # a chord, before ABC 1.6
+            if _OLD_CHORD.fullmatch(text):
                 voice.notes(text)
             voice.fermata |= text.strip("!+") in self.fermatas
         elif kind == "tuplet":
@@ -229,7 +229,7 @@ class _Tune:
         elif self.strict:
             raise InputError(f"{text!r} is not part of ABC notation")
         else:
-            self.ignored["unknown character"] += 1
+            self.ignored["unclosed quotation" if kind == "unclosed" else "unknown character"] += 1
 
     def _bar_line(self, time: int, text: str) -> None:
         if not self.leading:

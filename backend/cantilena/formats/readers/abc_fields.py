@@ -20,7 +20,8 @@ from cantilena.melody import QUARTER, Key, Metre
 ACCIDENTALS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
 
 _WHOLE = 4 * QUARTER
-_TONIC = re.compile(r"(?!bass|bari|alto|clef|exp)([a-g])([#b♯♭]?) ?([a-z]*)")
+_TONIC = re.compile(r"(?!bass|bari|alto|exp)([a-g])([#b♯♭]?) ?([a-z]*)")
+_PROPERTY = re.compile(r"\b(?:clef|middle|m|name|nm|cue) ?= ?\S+")
 _FRACTION = re.compile(r"([0-9]{1,4}) */ *([1-9][0-9]{0,3})")
 _MARKS = {"`": "\u0300", "'": "\u0301", "^": "\u0302", "~": "\u0303", '"': "\u0308", "c": "\u0327"}
 _MARKS |= {"v": "\u030c", "H": "\u030b", "u": "\u0306"}
@@ -42,10 +43,15 @@ class Setting:
 
     metre: Metre | None = None
     unit: int | None = None
+    key: Key | None = None
+    """As written."""
     sharps: dict[str, int] = field(default_factory=dict)
     """The key signature: semitones by lower-case letter."""
     shifts: dict[str, int] = field(default_factory=dict)
     """Semitones from written to sounding pitch, by what asked for them."""
+    carry: str = "pitch"
+    """How far an accidental carries in its bar: `not`, `octave`, or `pitch` in any octave."""
+    drums: bool = False
 
     def unit_length(self) -> int:
         """The ticks of a note with no length after it. The first metre fixes the default."""
@@ -61,29 +67,34 @@ class Setting:
             raise InputError(f"L:{label(text)} is not a note length such as 1/8")
         self.unit = _WHOLE * int(found[1]) // int(found[2])
 
-    def set_key(self, text: str) -> Signature | None:
-        """Apply a `K:` field, and give the sounding key if it names one."""
+    def set_key(self, text: str) -> None:
+        """Apply a `K:` field."""
         self.set_clef(text)
-        plain, signature = text.lower(), None
+        text = _PROPERTY.sub("", text)
+        plain = text.lower()
         if found := _TONIC.match("amix" if plain.startswith("hp") else plain):  # Highland pipes
             mode = "minor" if found[3] == "m" else MODE_NAMES.get(found[3][:3], "major")
             fifths = fifths_of(found[1], {"": 0, "#": 1, "♯": 1}.get(found[2], -1), mode)
             self.sharps = {letter: (fifths - n + 6) // 7 for n, letter in enumerate(SHARPS)}
-            signature = Signature(key_of(fifths, mode))
+            self.key = key_of(fifths, mode)
         if "exp" in plain.split() or plain.startswith("none"):
-            self.sharps, signature = {}, None
-        explicit = re.findall(r"(\^\^?|__?|=)([A-Ga-g])", re.sub(r"\w{3,} ?= ?\S+", "", text))
+            self.sharps, self.key = {}, None
+        explicit = re.findall(r"(\^\^?|__?|=)([A-Ga-g])", text)
         self.sharps = self.sharps | {letter.lower(): ACCIDENTALS[sign] for sign, letter in explicit}
-        if signature and (shift := sum(self.shifts.values()) % 12):
-            signature = Signature(Key.on(signature.key.tonic + shift, signature.key.mode))
-        return signature
+
+    def sounding_key(self) -> Signature | None:
+        """The key as it is heard, if one is named."""
+        key, shift = self.key, sum(self.shifts.values()) % 12
+        if key is None:
+            return None
+        return Signature(Key.on(key.tonic + shift, key.mode) if shift else key)
 
     def set_clef(self, text: str) -> None:
-        """Apply the transpositions that a `K:` or `V:` field can carry."""
+        """Apply the clef and transpositions that a `K:` or `V:` field can carry."""
+        text = re.sub(r'"[^"]*"', "", text)
+        self.drums |= "perc" in re.split(r"[ =]", text)
         self.shifts = dict(self.shifts)
-        if found := re.search(
-            r"\b(?:treble|bass|alto|tenor)[1-5]?([+-]8)?(?!\S)", re.sub(r'"[^"]*"', "", text)
-        ):
+        if found := re.search(r"\b(?:treble|bass|alto|tenor)[1-5]?([+-]8)?(?!\S)", text):
             self.shifts["clef"] = {"+8": 12, "-8": -12}.get(found[1], 0)
         for name, amount in re.findall(r"\b(octave|transpose|t) ?= ?([+-]?[0-9]{1,3})", text):
             self.shifts[name[0]] = int(amount) * (12 if name == "octave" else 1)

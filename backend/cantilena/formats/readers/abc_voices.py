@@ -28,14 +28,11 @@ class _Event:
 class Voice:
     """Follows the accidentals, ties, tuplets and broken rhythms of one voice."""
 
-    def __init__(self, name: str, setting: Setting) -> None:
-        self.staff = Staff(name)
+    def __init__(self, setting: Setting) -> None:
+        self.staff = Staff()
         self.setting = setting
-        self.drums = False
         self.fermata = False
         """Whether the next note has one."""
-        self.carry = "pitch"
-        """How far an accidental carries in its bar: `not`, `octave`, or `pitch` in any octave."""
         self._time = 0.0
         self._bar_start = self._bar_end = 0
         self._last: _Event | None = None
@@ -120,13 +117,13 @@ class Voice:
 
     def _pitch(self, place: tuple[str, int], sign: str | None) -> int:
         letter, octave = place
-        scope = place if self.carry == "octave" else (letter, 0)
+        scope = place if self.setting.carry == "octave" else (letter, 0)
         if not sign and place in self._held:
             return self._held[place]  # a tie carries its accidental over the bar line
         sharps = self._accidentals.get(scope, self.setting.sharps.get(letter, 0))
         if sign:
             sharps = ACCIDENTALS[sign]
-            if self.carry != "not":
+            if self.setting.carry != "not":
                 self._accidentals[scope] = sharps
         return 12 * octave + SEMITONES[letter] + sharps + sum(self.setting.shifts.values())
 

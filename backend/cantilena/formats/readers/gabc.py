@@ -9,7 +9,7 @@ from cantilena.formats.text import decode, label
 
 _HEADER = re.compile(r"^[ \t]*([\w-]+):(.*)", re.MULTILINE)
 # Comments, and the parts of the text that can hold a bracket which is not music.
-_NOT_MUSIC = re.compile(r"\$.|%.*|<(v|sp|alt)>[^<]*+</\1>")
+_NOT_MUSIC = re.compile(r"\$.|%.*|</?nlba>|<(v|sp|alt)>[^<]*+</\1>")
 _TAG = re.compile(r"</?[a-z]{1,4}>")
 _MUSIC = re.compile(r"\(([^()]*+)\)")
 _SIGN = re.compile(

@@ -76,6 +76,7 @@ class _Reader:
         self.score = score
         self.spines: list[_Spine] = []
         self.staves: list[Staff] = []
+        self.drums: set[Staff] = set()
         self.now = 0
         self.fifths: dict[int, int] = {}
         self.tonics: dict[int, Key] = {}
@@ -102,7 +103,9 @@ class _Reader:
         score = self.score
         if self.spines:
             score.remarks.append("It has no closing *-, so it may be truncated.")
-        score.parts = [staff.part() for staff in reversed(self.staves) if staff.rows]
+        played = [staff for staff in reversed(self.staves) if staff.rows]
+        score.parts = [staff.part() for staff in played if staff not in self.drums]
+        score.leave_out_drums(sum(len(staff.rows) for staff in self.drums))
         for time in sorted({*self.fifths, *self.tonics}):
             score.keys[time] = _signature(self.fifths.get(time), self.tonics.get(time))
         if len(self.sections) > 1:
@@ -170,6 +173,8 @@ class _Reader:
             staff.name = label(without_entities(token[3:]))
         elif re.fullmatch(r"\*I[a-z]+", token):
             staff.name = staff.name or _INSTRUMENTS.get(token[2:], label(token[2:].capitalize()))
+        elif token == "*clefX":
+            self.drums.add(staff)
         elif token.startswith("*k["):
             self.fifths[self.now] = token.count("#") - token.count("-")
         elif found := _KEY.fullmatch(token):

@@ -12,11 +12,13 @@ from cantilena.errors import InputError
 from cantilena.formats.readers.midi_events import Meta, MidiFile, Track, parse
 from cantilena.formats.score import (
     DEFAULT_BPM,
+    FIRST_ONSET,
     LATEST,
     Notes,
     Part,
     Score,
     Signature,
+    first_onset_in,
     metre_of,
     tempo_of,
     too_long,
@@ -50,10 +52,13 @@ def read(data: bytes) -> Score:
     if file.damaged and not any(track.notes for track in file.tracks):
         raise InputError("the MIDI file is damaged before its first note")
     metas: dict[int, list[Meta]] = defaultdict(list)
-    for meta in sorted(meta for track in file.tracks for meta in track.metas if meta.data):
+    # Events at one time keep their order, since programs write a default and then the real thing.
+    events = (meta for track in file.tracks for meta in track.metas if meta.data)
+    for meta in sorted(events, key=lambda meta: meta.time):
         metas[meta.kind].append(meta)
-    tempos = [int.from_bytes(meta.data[:3]) for meta in metas[_Kind.TEMPO]]
-    tempo_bpm = tempo_of(60e6 / tempos[0]) if tempos and tempos[0] else None
+    tempos = {meta.time: int.from_bytes(meta.data[:3]) for meta in metas[_Kind.TEMPO]}
+    microseconds = next(iter(tempos.values()), 0)
+    tempo_bpm = tempo_of(60e6 / microseconds) if microseconds else None
     scale = QUARTER / _ticks_per_quarter(file.division, tempo_bpm or DEFAULT_BPM)
     score = Score(
         title=_title(file, metas[_Kind.TEXT]),
@@ -134,7 +139,7 @@ def _add_signatures(score: Score, metas: dict[int, list[Meta]], scale: float) ->
             score.metres[round(time * scale)] = metre
     if 0 in score.metres:
         score.find_pickup([score.metres[0].bar])
-    for time, _, data in metas[_Kind.KEY]:
+    for time, _, data in sorted(metas[_Kind.KEY]):  # so that any other key overrides a default C
         fifths = int.from_bytes(data[:1], signed=True)
         if abs(fifths) > 7:
             score.remarks.append(f"Ignored an impossible key signature of {fifths} sharps.")
@@ -146,6 +151,8 @@ def _add_signatures(score: Score, metas: dict[int, list[Meta]], scale: float) ->
     for time, _, data in metas[_Kind.TEXT]:
         if data == b"metre: none":
             score.metred = False
+        elif data.startswith(FIRST_ONSET.encode()):
+            score.first_onset = first_onset_in(decode(data))
         elif data.startswith(b"key: "):
             with suppress(InputError):
                 score.keys[round(time * scale)] = Signature(Key.parse(decode(data[5:])))

@@ -1,6 +1,7 @@
 """The bytes of a Standard MIDI File, as notes and meta events in the file's own ticks."""
 
 import struct
+from bisect import bisect_right
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -121,10 +122,32 @@ def _track(data: bytes) -> tuple[Track, int]:
                 raise IndexError("data with no status")
     except IndexError:
         track.damaged = True
-    for held in sounding.values():
-        for note in held:
-            note[2] = time
+    for channel in {key >> 7 for key, held in sounding.items() if held}:
+        _end_hanging(track.notes[channel], time)
     return track, min(position, len(data))
+
+
+def _end_hanging(notes: list[list[int]], last: int) -> None:
+    """Pair starts with stops afresh for each pitch that has too few, or all its notes run on.
+
+    A note that is not stopped before its pitch is struck again lasts until the next note.
+    """
+    starts: dict[int, list[int]] = {pitch: [] for pitch, _, end in notes if end < 0}
+    stops: dict[int, list[int]] = {pitch: [] for pitch in starts}
+    hanging = [note for note in notes if note[0] in starts]
+    for pitch, onset, end in hanging:
+        starts[pitch].append(onset)
+        stops[pitch] += [end] * (end >= 0)
+    onsets = [onset for _, onset, _ in notes]
+    for note in hanging:
+        pitch, onset, _ = note
+        stop = _next(stops[pitch], onset, last + 1)
+        note[2] = stop if stop <= _next(starts[pitch], onset, last) else _next(onsets, onset, last)
+
+
+def _next(times: list[int], after: int, otherwise: int) -> int:
+    place = bisect_right(times, after)
+    return times[place] if place < len(times) else otherwise
 
 
 def _is_last(data: bytes, position: int) -> bool:

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 from cantilena.errors import InputError
 from cantilena.formats import archives, limits
 from cantilena.formats.readers.musicxml_parts import Player
-from cantilena.formats.score import NotMusicError, Score, Signature
+from cantilena.formats.score import NotMusicError, Score, Signature, first_onset_in
 from cantilena.formats.text import decode, label
 
 _FILE_SUFFIX = re.compile(r"\.(mxl|xml|musicxml|mid|krn)$")
@@ -25,9 +25,12 @@ def read(data: bytes) -> Score:
     }
     bars = _bars_by_part(root)
     limits.check("parts", len(bars))
-    limits.check("xml_tags", len(bars) * max(map(len, bars.values()), default=0))
-    score = Score(title=_title(root))
+    limits.check("bars", longest := max(map(len, bars.values()), default=0))
+    limits.check("xml_tags", len(bars) * longest)
+    note = root.findtext("identification/encoding/encoding-description", "")
+    score = Score(title=_title(root), first_onset=first_onset_in(note))
     players = [Player(score, label(names.get(part, ""))) for part in bars]
+    _trim_pickup([part[0] for part in bars.values() if part])
     # The parts advance a bar at a time, so that one with a short or empty bar stays in step.
     start, in_later_ending = 0, False
     for number, stack in enumerate(zip_longest(*bars.values(), fillvalue=Element("measure")), 1):
@@ -37,6 +40,8 @@ def read(data: bytes) -> Score:
             raise
         except (ValueError, ArithmeticError, KeyError):
             raise InputError(f"bar {number} has a pitch or a time that is not valid") from None
+        if end == start and score.metres and stack[0].get("implicit") != "yes":
+            end += next(reversed(score.metres.values())).bar  # an empty bar is a bar's rest
         # Horns and timpani are often written with no signature, so the parts vote.
         if votes := Counter(player.key for player in players if player.key):
             signature = votes.most_common(1)[0][0]
@@ -98,6 +103,13 @@ def _bars_by_part(root: Element) -> dict[str | None, list[Element]]:
     for part in root.iterfind("measure/part"):
         bars[part.get("id")].append(part)
     return bars
+
+
+def _trim_pickup(first_bars: list[Element]) -> None:
+    """Programs give a whole bar's rest to a staff that is silent in a pickup, which hides it."""
+    if any(bar.find("note/pitch") is not None for bar in first_bars):
+        for bar in first_bars:
+            bar[:] = [one for one in bar if one.find("rest[@measure='yes']") is None]
 
 
 def _mark_form(score: Score, bar: Element, start: int, end: int, in_later_ending: bool) -> bool:

@@ -22,7 +22,11 @@ from cantilena.progress import Progress
 
 # The names that a column can go by, the best first.
 _NAMES = {
-    "melody": ("melody", "melodyid", "melodyname", "tune", "tuneid", "song", "piece", "file"),
+    "melody": tuple(
+        f"{thing}{ending}"
+        for thing in ("melody", "tune", "song", "piece", "file")
+        for ending in ("", "id", "name")
+    ),
     "onset": ("onset", "start", "onsetquarters", "onsetbeats"),
     "duration": ("duration", "dur", "length", "durationquarters", "durationbeats"),
     "pitch": ("pitch", "midi", "midipitch", "midinote", "cpitch", "note"),
@@ -74,6 +78,8 @@ def _find_header(lines: list[str]) -> _Header:
                 csv.reader([line[:20_000]], delimiter=delimiter, skipinitialspace=True), []
             )
             names = [re.sub(r"[(\[].*|[\W_]", "", cell.lower()) for cell in cells]
+            if "cantusid" in names and "volpiano" not in names:  # as Cantus Index exports it
+                names = ["volpiano" if name == "melody" else name for name in names]
             places = {
                 column: names.index(alias)
                 for column, aliases in _NAMES.items()

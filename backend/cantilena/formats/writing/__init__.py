@@ -26,21 +26,19 @@ class Writer:
     suffix: str
     media_type: str
     write: Callable[[Melody], bytes]
-    has_bars: bool = True
 
 
 WRITERS = {
     "midi": Writer(".mid", "audio/midi", write_midi),
     "musicxml": Writer(".musicxml", "application/vnd.recordare.musicxml+xml", write_musicxml),
     "abc": Writer(".abc", "text/vnd.abc; charset=utf-8", write_abc),
-    "csv": Writer(".csv", "text/csv; charset=utf-8", write_table, has_bars=False),
+    "csv": Writer(".csv", "text/csv; charset=utf-8", write_table),
 }
 
 
 def write(melody: Melody, format: str = "midi") -> bytes:
     """One melody as the bytes of a file."""
-    writer = _writer(format)
-    return writer.write(melody.aligned() if melody.downbeat and writer.has_bars else melody)
+    return _writer(format).write(melody)
 
 
 def write_zip(melodies: Sequence[Melody], format: str = "midi") -> bytes:

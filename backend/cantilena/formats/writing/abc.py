@@ -4,7 +4,7 @@ from fractions import Fraction
 from itertools import groupby
 
 from cantilena.documents import Document
-from cantilena.formats.writing.engraving import Score, Symbol, engrave
+from cantilena.formats.writing.engraving import Score, Symbol, barred, engrave
 from cantilena.formats.writing.spelling import Spelling
 from cantilena.melody import QUARTER, Melody
 
@@ -30,7 +30,9 @@ def write_abc(melody: Melody) -> bytes:
     """A tune as an ABC file."""
     title = " ".join(melody.title.split()).replace("\\", "\\\\").replace("%", "\\%")
     tempo = f"Q:1/4={round(melody.tempo_bpm)}\n" if melody.tempo_bpm else ""
-    return _print(melody, f"%abc-2.1\nX:1\nT:{title}\n{tempo}").abc.encode()
+    melody, remark = barred(melody)
+    comment = remark and f"% {remark}\n"
+    return _print(melody, f"%abc-2.1\nX:1\nT:{title}\n{comment}{tempo}").abc.encode()
 
 
 def _print(melody: Melody, opening: str) -> Notation:

@@ -10,6 +10,8 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
+from cantilena.formats import limits
+from cantilena.formats.score import FIRST_ONSET
 from cantilena.formats.writing.spelling import Spelling, signature, spellings
 from cantilena.formats.writing.values import (
     SHORTEST,
@@ -59,6 +61,13 @@ class Score:
     bars: list[list[Symbol]]
 
 
+def barred(melody: Melody) -> tuple[Melody, str]:
+    """The melody with a bar line at time 0 and, if that moved it, a remark for our readers."""
+    if not melody.downbeat:
+        return melody, ""
+    return melody.aligned(), f"{FIRST_ONSET}{melody.onsets[0]}"
+
+
 def engrave(melody: Melody) -> Score:
     """Lay out a melody whose time 0 is a bar line."""
     key, metre = melody.key or Key(0), melody.metre
@@ -103,6 +112,7 @@ def _bar_lines(melody: Melody) -> list[int]:
     if melody.metre is None:
         return _breaths(melody)
     bar, first = melody.metre.bar, int(melody.onsets[0])
+    limits.check("bars", melody.end // bar)
     # A pickup is a short bar, unless it fills most of one or starts inside a tuplet.
     start = first if bar / 2 <= first < bar < melody.end and first % SHORTEST == 0 else 0
     last_line = (melody.end - 1) // bar * bar

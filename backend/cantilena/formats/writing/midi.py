@@ -6,6 +6,7 @@ from math import gcd, lcm
 
 import mido
 
+from cantilena.formats.writing.engraving import barred
 from cantilena.melody import QUARTER, Key, Melody
 
 DEFAULT_TEMPO_BPM = 100
@@ -17,10 +18,13 @@ _SLOWEST_TEMPO = 0xFFFFFF
 
 def write_midi(melody: Melody) -> bytes:
     """A melody as one track, with silence before its pickup so that bar lines fall right."""
+    melody, remark = barred(melody)
     needed = QUARTER // gcd(QUARTER, *melody.onsets.tolist(), *melody.durations.tolist())
     choices = (lcm(needed, _USUAL_RESOLUTION), needed, _FINEST_RESOLUTION)
     resolution = next(choice for choice in choices if choice <= _FINEST_RESOLUTION)
     track = mido.MidiTrack(_heading(melody))
+    if remark:
+        track.append(mido.MetaMessage("text", text=remark))
     now = 0
     for note in melody.notes:
         start = max(now, round(note.onset * resolution))

@@ -3,7 +3,7 @@
 from math import gcd
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from cantilena.formats.writing.engraving import Score, Symbol, engrave
+from cantilena.formats.writing.engraving import Score, Symbol, barred, engrave
 from cantilena.formats.writing.values import PLAIN_VALUES
 from cantilena.melody import QUARTER, Melody
 
@@ -18,13 +18,16 @@ _PROLOGUE = (
 
 def write_musicxml(melody: Melody) -> bytes:
     """A melody as a score of one part."""
+    melody, remark = barred(melody)
     score = engrave(melody)
     division = gcd(QUARTER, *(symbol.length for bar in score.bars for symbol in bar))
     root = Element("score-partwise", version="4.0")
     # XML has no way to write control characters.
     title = "".join(filter(str.isprintable, " ".join(melody.title.split())))
     _add(root, "work", work_title=title)
-    _add(SubElement(root, "identification"), "encoding", software="Cantilena")
+    encoding = _add(SubElement(root, "identification"), "encoding", software="Cantilena")
+    if remark:
+        SubElement(encoding, "encoding-description").text = remark
     _add(SubElement(root, "part-list"), "score-part", part_name="Melody").set("id", "P1")
     part = SubElement(root, "part", id="P1")
     for number, bar in enumerate(score.bars, 0 if score.bars[0][0].start else 1):
