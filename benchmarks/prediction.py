@@ -12,6 +12,7 @@ import numpy as np
 from benchmarks.harness import Row, folk_melodies, isolated, large_corpus
 from cantilena.evaluation import evaluate_prediction, styles_by_folder
 from cantilena.evaluation.folds import Grouping, assign_folds, select
+from cantilena.formats import read_paths
 from cantilena.melody import Melody
 from cantilena.recognition import recognize
 from cantilena.style import Recipe, train
@@ -35,6 +36,7 @@ def run(corpora: Path) -> Iterator[Row]:
     yield _bits("mixture with no prior", sets, Recipe.of(parameters={"prior": False}), "file")
     yield _bits("ppm", sets, Recipe.of("ppm"), "file")
     yield from _origins({name: one for name, one in sets.items() if name != "chorales"})
+    yield _strangers(corpora)
 
     for notes in SIZES:
         (learning, scoring), megabytes = isolated(_grow, corpora, notes)
@@ -71,6 +73,17 @@ def _origins(sets: dict[str, list[Melody]]) -> Iterator[Row]:
     )
     yield Row("Calibration of those verdicts", "; ".join(said))
     yield Row("Of those melodies, wrongly called none of these", f"{refused.mean():.1%}")
+
+
+def _strangers(corpora: Path) -> Row:
+    """Each of three styles, offered only the other two."""
+    sets, _ = styles_by_folder(read_paths([corpora / "three-styles.zip"]).melodies)
+    styles = [train(melodies, name=name) for name, melodies in sets.items()]
+    shares = []
+    for name, melodies in sets.items():
+        results = recognize(melodies, [style for style in styles if style.name != name])
+        shares.append(f"{name} {np.mean([result.none_of_these for result in results]):.0%}")
+    return Row("Rightly called none of these, with their style missing", ", ".join(shares))
 
 
 def _grow(corpora: Path, notes: int) -> tuple[float, float]:

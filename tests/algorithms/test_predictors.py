@@ -1,6 +1,7 @@
 """What PPM and the mixture promise beyond the contract of every algorithm."""
 
 from dataclasses import replace
+from fractions import Fraction
 from functools import cache
 
 import numpy as np
@@ -139,7 +140,7 @@ def test_the_mixture_learns_from_one_note_and_gives_the_same_file_twice(prior):
 @both
 def test_unquantised_times_past_the_limit_are_refused(algorithm):
     with pytest.raises(LimitError, match="5,001 different pairs of rest and duration"):
-        train([tune([60] * 5001, [1 + n / 8192 for n in range(5001)])], algorithm)
+        train([tune([60] * 5001, [Fraction(QUARTER + n, QUARTER) for n in range(5001)])], algorithm)
 
 
 def test_a_model_file_with_misshapen_gates_is_refused():

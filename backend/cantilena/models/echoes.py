@@ -45,8 +45,15 @@ class Echoes:
         """
         scores = np.zeros((len(rows), len(self._heads), symbols.shape[2]), np.float32)
         _score(
-            *(forest.values, forest.parents, rows, symbols.astype(np.uint16)),
-            *(self._read, self._heads, self._chains, self._window, scores),
+            forest.values,
+            forest.parents,
+            rows,
+            symbols.astype(np.uint16),
+            self._read,
+            self._heads,
+            self._chains,
+            self._window,
+            scores,
         )
         return scores
 

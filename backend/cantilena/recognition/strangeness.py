@@ -1,8 +1,9 @@
 """Whether a melody is unlike a style's own melodies, whichever algorithm learned the style.
 
 Probabilities only compare the styles with each other. Here a small PPM over intervals and
-durations measures a melody's cost, and sets it beside what the style's own melodies cost when
-they are left out.
+durations measures how much worse the style predicts a melody than the melody's own notes do, so
+that a simple melody is not at home everywhere. That is set beside the same figure for the style's
+own melodies, when they are left out.
 """
 
 from collections.abc import Sequence
@@ -16,7 +17,7 @@ from cantilena.algorithms.running_estimates import forest_of
 from cantilena.arrays import FloatArray, IntArray
 from cantilena.melody import QUARTER, Melody
 from cantilena.models.forest import Forest
-from cantilena.models.ppm import LONG_TERM, Counts, Expert, Panel, Smoothing
+from cantilena.models.ppm import LONG_TERM, SHORT_TERM, Counts, Expert, Panel, Smoothing
 from cantilena.representation.events import Events
 from cantilena.style import Style
 
@@ -25,8 +26,10 @@ _PANEL = Panel(
     [
         Expert(LONG_TERM, _INTERVAL, [(_INTERVAL, 1), (_INTERVAL, 2)]),
         Expert(LONG_TERM, _DURATION, [(_DURATION, 1), (_DURATION, 2)]),
+        Expert(SHORT_TERM, _INTERVAL, []),
+        Expert(SHORT_TERM, _DURATION, []),
     ],
-    window=0,
+    window=200,
     smoothing=Smoothing(per_symbol=3),
 )
 _UNIFORM = 1 / 32
@@ -50,11 +53,11 @@ class Outline:
         return cls(forest, np.cumsum(notes["index"] == 0) - 1)
 
     def costs(self, counts: Counts, rows: IntArray) -> FloatArray:
-        """The bits of the notes at these rows."""
+        """The bits of these notes by the style, less their bits by the melody so far."""
         mass, escape, _ = _PANEL.consult(
             counts, self.forest, rows, self.forest.values[:2, rows, None]
         )
-        return np.asarray(-np.log2(mass[..., 0] + escape * _UNIFORM).sum(axis=1), np.float64)
+        return np.asarray(np.log2(mass[..., 0] + escape * _UNIFORM) @ [-1.0, -1.0, 1.0, 1.0])
 
 
 @dataclass(frozen=True)

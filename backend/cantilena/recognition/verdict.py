@@ -16,7 +16,8 @@ from cantilena.style import Style
 
 TRUST, USUAL_TRUST = {"mixture": 1.45, "mpsg": 0.65, "ppm": 0.65}, 0.35
 """A melody of n notes counts as `trust * sqrt(n)` independent ones. Fitted on Essen folk songs."""
-TOO_STRANGE = 2.5
+TOO_STRANGE = 1.7
+"""Standard deviations. Few of a style's own unseen melodies lie further out."""
 _NOTES_AT_ONCE = 10_000
 _PASSAGES_PER_STYLE = 3
 _TOLL_BITS, _WORTH_BITS = 0.5, 3.0

@@ -93,9 +93,8 @@ class Mixture(Model):
                 asked = encoded.take(rows)
                 chances = self._answer(Reading.BARE, question, asked)
                 gate_bits = -np.log2(chances[np.arange(len(rows)), asked[question.name]])
-                costs[rows] += gate_weight * gate_bits + corpus_weight * question.long_term_bits(
-                    asked, memory
-                )
+                corpus_bits = question.long_term_bits(asked, memory)
+                costs[rows] += gate_weight * gate_bits + corpus_weight * corpus_bits
         costs[encoded["rhythm"] > len(self.rhythms)] += NEW_RHYTHM_BITS * _EVIDENCE[RHYTHM][0]
         ending = encoded.notes["ending"]
         costs[np.roll(ending, -1)] += costs[ending]

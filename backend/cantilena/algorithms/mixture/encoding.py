@@ -42,9 +42,11 @@ ATTRIBUTES = {
     "step": _own("pitch", lambda n: (_interval.value(n) * 7 + 6) // 12, _interval.defined),
     "contour": VIEWPOINTS["contour"],
     "degree": VIEWPOINTS["scale-degree"],
+    # Semitones above the first note, and above the last note on a beat.
     "height": VIEWPOINTS["interval-in-piece"],
     "leap": _own("pitch", lambda n: n["pitch"] - n["beat_pitch"], _interval.defined),
     "rhythm": _own("rhythm", lambda n: n["rhythm"]),
+    # A position is told apart from the same one in a bar of another length.
     "position": _own("rhythm", lambda n: n["onset"] % n["bar"] + (n["bar"] << 32)),
     "strength": VIEWPOINTS["beat-strength"],
     "two_bars": _own("rhythm", lambda n: n["onset"] % (2 * n["bar"])),
@@ -56,6 +58,7 @@ ATTRIBUTES = {
     **{f"outline_{letter}": _outline(beats) for beats, letter in enumerate("abcdef", 2)},
     "beat_height": _own("context", lambda n: n["beat_pitch"] - n["first_pitch"]),
     "mode": _own("context", lambda n: n["mode"]),
+    # Where the note before ended: in the bar, the beat, four bars, the phrase and the piece.
     "edge": _own("context", lambda n: edge(n) % n["bar"] + (n["bar"] << 32)),
     "edge_in_beat": _own("context", lambda n: edge(n) % QUARTER),
     "edge_in_four_bars": _own("context", lambda n: edge(n) % (4 * n["bar"])),

@@ -153,7 +153,7 @@ class Question(ABC):
     def long_term_bits(self, encoded: Encoded, memory: LongTermMemory) -> FloatArray:
         """The bits of what came at each row, averaged over the long-term experts alone."""
         panel = self._wary
-        symbols = encoded.forest.values[np.ix_(panel.targets, encoded.rows)][..., None]
+        symbols = encoded.forest.values[:, encoded.rows][panel.targets, :, None]
         mass, escape, _ = panel.consult(
             memory.counts, encoded.forest, encoded.rows, symbols, memory.least
         )
