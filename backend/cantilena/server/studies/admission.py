@@ -92,8 +92,9 @@ def _enrol(session: Session, study: Study, consent: Consent, token: str) -> None
     trials = schedule(
         preparation.pairs, len(preparation.models), design.trials, design.seed or 0, study.admitted
     )
-    session.execute(insert(Listener), listener)
-    session.execute(
+    # A whole hall may join at once, and the ORM would double the cost.
+    session.connection().execute(insert(Listener), listener)
+    session.connection().execute(
         insert(StoredTrial),
         [
             {"listener_id": listener["id"], "number": number, **trial._asdict()}
