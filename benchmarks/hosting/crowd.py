@@ -1,6 +1,7 @@
 """Simulated listeners, each on a connection of its own, who retry as the listener's page does."""
 
 import asyncio
+import math
 import random
 import time
 from collections import Counter
@@ -11,6 +12,7 @@ from dataclasses import dataclass, field
 
 import aiohttp
 
+_ARRIVALS_A_SECOND = 50
 _PATIENCE_SECONDS = 120
 
 
@@ -65,15 +67,18 @@ class Crowd:
 
 @contextmanager
 def listening(url: str, listeners: int, interval: float = 5) -> Iterator[Crowd]:
-    """A crowd that arrives over one interval, and answers until the block ends."""
+    """A crowd that arrives, fifty a second, before the block starts, and answers until it ends."""
     crowd = Crowd(url, interval)
+    # Whole intervals, so that the answers are spread evenly afterwards.
+    arrival = interval * math.ceil(listeners / _ARRIVALS_A_SECOND / interval)
 
     async def gather() -> None:
-        await asyncio.gather(*(crowd.listen(random.uniform(0, interval)) for _ in range(listeners)))
+        await asyncio.gather(*(crowd.listen(random.uniform(0, arrival)) for _ in range(listeners)))
 
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(asyncio.run, gather())
         try:
+            time.sleep(arrival)
             yield crowd
         finally:
             crowd.leaving = True

@@ -24,9 +24,10 @@ def check(kind: str, options: Namespace) -> bool:
         for step in range(options.rates):
             interval, cpu = 5 / 1.25**step, sum(api.cpu_times()[:2])
             with listening(site.api.url + site.listen, options.listeners, interval) as crowd:
+                start, before = time.monotonic(), len(crowd.answers)
                 models = _keep_training(site, options.seconds)
+                rate = (len(crowd.answers) - before) / (time.monotonic() - start)
             answers |= crowd.answers
-            rate = len(crowd.answers) / options.seconds
             median, p95, worst = np.percentile(crowd.seconds, [50, 95, 100]) * 1000
             cpu_ms = 1000 * (sum(api.cpu_times()[:2]) - cpu) / len(crowd.seconds)
             print(
@@ -54,6 +55,6 @@ def _keep_training(site: Site, seconds: float) -> int:
             jobs.append(
                 f"/api/jobs/{owner.post('/api/models', json=site.new_model).json()['job_id']}"
             )
-        time.sleep(0.1)
+        time.sleep(0.25)
     owner.post(f"{jobs[-1]}/cancel")
     return finished

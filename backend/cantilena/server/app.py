@@ -34,6 +34,8 @@ def create_app(settings: Settings, engine: Engine) -> FastAPI:
         redoc_url=None,
         static_url="/docs/static",
         redirect_slashes=False,
+        # Given OTEL_* variables, FastAPI would export callers' addresses and queries.
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
         form_limits={"max_files": MAX_FILES, "max_part_size": MAX_JSON_BYTES},
         middleware=[
             Middleware(Monitor),
