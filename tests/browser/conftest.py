@@ -1,5 +1,7 @@
 """A real Chromium, and a real server for it to talk to."""
 
+from contextlib import closing
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -19,7 +21,8 @@ def browser():
                 "NO BROWSER, SO THE PAGES WERE NOT TESTED: "
                 "install chromium, or run `.venv/bin/playwright install chromium`"
             )
-        yield playwright.chromium.launch(executable_path=found)
+        with closing(playwright.chromium.launch(executable_path=found)) as chromium:
+            yield chromium
 
 
 @pytest.fixture(scope="package")

@@ -61,7 +61,11 @@ def assert_accessible(page):
     expect(page.locator(".loading")).to_have_count(0)
     if not page.evaluate("'axe' in window"):
         page.evaluate((FRONTEND / "node_modules/axe-core/axe.min.js").read_text())
-    violations = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+    # The insides of notation and plots are hidden from screen readers, and slow to check.
+    violations = page.evaluate("""async () => {
+        const pictures = {exclude: [".sheet", ".chart svg"]};
+        return (await axe.run(pictures, {resultTypes: ["violations"]})).violations;
+    }""")
     serious = [
         (violation["id"], [node["html"] for node in violation["nodes"]])
         for violation in violations

@@ -1,5 +1,6 @@
 """A musician composes in the style of their own tunes, and takes the result away."""
 
+import itertools
 import re
 
 import music21
@@ -24,6 +25,17 @@ from tests.melodies import wandering_tunes
 @pytest.fixture(scope="module")
 def model(server):
     return add_model(server, "Walks", add_corpus(server, "Walks", wandering_tunes(20)), "mixture")
+
+
+@pytest.fixture(autouse=True)
+def seeds(page):
+    """The page leaves seeds to chance; the tests count 1, 2, 3."""
+    numbers = itertools.count(1)
+
+    def with_seed(route):
+        route.continue_(post_data=route.request.post_data_json | {"seed": next(numbers)})
+
+    page.route("**/models/*/generations", with_seed)
 
 
 def test_drop_a_folder_compose_rework_two_bars_and_export(page, tmp_path):
@@ -120,7 +132,8 @@ def test_back_returns_to_earlier_candidates_and_favourites_are_kept(page, model)
 
 
 def test_bars_selected_by_keyboard_are_kept_in_a_variation(page, server, model):
-    [original] = server.client.post(f"/api/models/{model}/generations").json()["melodies"]
+    reply = server.client.post(f"/api/models/{model}/generations", json={"seed": 0})
+    [original] = reply.json()["melodies"]
     first_bar = [note for note in original["notes"] if note["onset"] < 4]
     page.goto(f"/melodies/{original['id']}")
     expect(page.locator(".abcjs-note").first).to_be_visible()

@@ -56,14 +56,22 @@ def made(server):
     }
 
 
+def follow(page, address):
+    """Go there without loading the studio anew, by way of a page that is sure to be different."""
+    go = "to => { history.pushState(null, '', to); dispatchEvent(new PopStateEvent('popstate')) }"
+    page.evaluate(go, "/nowhere")
+    expect(page.locator("h1")).to_have_text("Page not found")
+    page.evaluate(go, address)
+    expect(page.locator("h1")).not_to_have_text("Page not found")
+
+
 @pytest.mark.parametrize("screen", [{}, PHONE | {"color_scheme": "dark"}], ids=["desk", "phone"])
 def test_every_page_is_accessible(browser, server, made, screen):
     lists = ["/", "/melodies", "/corpora", "/models", "/analyse", "/evaluations", "/credits"]
     forms = ["/models/new", "/evaluations/new?kind=sweep", "/evaluations/new?kind=generation"]
     with watched_page(browser, server.link, **screen) as page:
-        for address in [*lists, *forms, *made.values(), "/nowhere"]:
-            page.goto(address)
-            page.wait_for_load_state("networkidle")
+        for address in [*lists, *forms, *made.values()]:
+            follow(page, address)
             assert_accessible(page)
             expect(page.get_by_role("alert")).to_have_count(0)
             expect(page.locator("main img")).to_have_count(0)  # a title stayed text

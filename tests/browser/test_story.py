@@ -10,7 +10,8 @@ from playwright.sync_api import expect
 from cantilena.formats import read_paths
 from cantilena.formats.writing import write
 from tests.browser.hearing import AUDIBLE, Recording, listen_to, performance, wait_for_sound
-from tests.browser.helpers import PHONE, assert_accessible, button, exported, link, watched_page
+from tests.browser.helpers import assert_accessible, button, exported, link, watched_page
+from tests.browser.listening import get_ready, phone_at, reach_question
 from tests.melodies import wandering_tunes
 from tests.servers import Server
 
@@ -104,6 +105,7 @@ def start_a_test(page):
     page.get_by_label("Trials for each listener").fill(str(TRIALS))
     page.get_by_text("Advanced").click()
     page.get_by_label("Pairs to draw").fill("8")
+    page.get_by_label("Seed").fill("1")
     page.get_by_label("must play to the end").uncheck()
     button(page, "Prepare the test").click()
     button(page, "Open the test").click()
@@ -111,15 +113,10 @@ def start_a_test(page):
 
 
 def take_the_test(browser, address):
-    with watched_page(browser, address, **PHONE) as phone:
-        listen_to(phone)
-        button(phone, "I agree to take part").click()
-        button(phone, "Play test sound").click()
-        expect(button(phone, "2")).to_be_enabled()
-        button(phone, str(phone.evaluate("notesStruck"))).click()
-        button(phone, "None").click()
+    with phone_at(browser, address) as phone:
+        get_ready(phone)
         for number in range(1, TRIALS + 1):
-            expect(phone.get_by_text(f"Question {number} of {TRIALS}")).to_be_visible()
+            reach_question(phone, number)
             for name in ("Play melody 1", "Play melody 2"):
                 button(phone, name).click()
                 expect(button(phone, name.replace("Play", "Stop"))).to_be_visible()

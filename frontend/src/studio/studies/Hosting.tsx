@@ -144,8 +144,8 @@ function Link({ study }: { study: Study }) {
   );
 }
 
-function LocalWarning({ study }: { study: Study }) {
-  if (!/^(localhost|127\.|\[::1\])/.test(new URL(study.url).hostname)) return null;
+export function LocalWarning({ study }: { study: Study }) {
+  if (!/^(localhost|127\.|0\.0\.0\.0|\[::1\])/.test(new URL(study.url).hostname)) return null;
   return (
     <Notice tone="warning">
       This link works only on this computer. For phones, start Cantilena with{" "}

@@ -7,7 +7,7 @@ import { Loaded } from "@/ui/Loaded";
 import { useQuery } from "../common/useQuery";
 import { StatusBadge } from "./badges";
 import { Scores } from "./charts";
-import { QrCode } from "./Hosting";
+import { LocalWarning, QrCode } from "./Hosting";
 import { Stimulus } from "./StimuliTab";
 import {
   isLive,
@@ -44,6 +44,7 @@ function Screen({ study }: { study: Study }) {
         {study.name} {study.status !== "open" && <StatusBadge study={study} />}
       </h1>
       {revealed ? <Result study={study} /> : <Invitation study={study} />}
+      {!revealed && isLive(study) && <LocalWarning study={study} />}
       <div class="row spread">
         <LinkButton kind="quiet" icon={ChevronLeft} href={`/studies/${study.id}`}>
           Back to the studio

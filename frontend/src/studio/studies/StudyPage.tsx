@@ -1,12 +1,10 @@
-import { useLocation, useRoute } from "preact-iso";
-import { api, at, ok } from "@/api/client";
+import { useRoute } from "preact-iso";
 import { count } from "@/ui/format";
 import { Page } from "@/ui/Page";
 import { Panel } from "@/ui/Panel";
 import { Consequences } from "../common/Consequences";
-import { DeleteButton } from "../common/DeleteButton";
 import { JobProgress } from "../common/JobProgress";
-import { RenameButton } from "../common/RenameButton";
+import { ManageButtons } from "../common/ManageButtons";
 import { Resource } from "../common/Resource";
 import { Tabs } from "../common/Tabs";
 import { StatusBadge } from "./badges";
@@ -28,11 +26,7 @@ export function StudyPage() {
 }
 
 function View({ study, reload }: { study: Study; reload: () => void }) {
-  const { route } = useLocation();
   const { id, name, design, preparation } = study;
-  const rename = (name: string) =>
-    ok(api.PATCH("/api/studies/{id}", { ...at(id), body: { name } })).then(reload);
-  const remove = () => ok(api.DELETE("/api/studies/{id}", at(id))).then(() => route(STUDIES.href));
   return (
     <Page
       title={name}
@@ -44,12 +38,9 @@ function View({ study, reload }: { study: Study; reload: () => void }) {
         </>
       }
       actions={
-        <>
-          <RenameButton name={name} onRename={rename} />
-          <DeleteButton name={name} onDelete={remove}>
-            <Consequences of="studies" id={id} />
-          </DeleteButton>
-        </>
+        <ManageButtons of="studies" item={study} parent={STUDIES} onRenamed={reload}>
+          <Consequences of="studies" id={id} />
+        </ManageButtons>
       }
     >
       {preparation ? (
