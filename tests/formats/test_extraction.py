@@ -1,4 +1,5 @@
 import pytest
+from mido import MetaMessage
 
 from cantilena.formats import ReadOptions, read_source
 from cantilena.melody import QUARTER, Key
@@ -99,3 +100,19 @@ def test_a_piece_too_short_to_cut_is_kept_whole():
 def test_files_named_as_passages_share_a_piece():
     assert read("rags/maple__A.mid", CHOIR).piece == read("rags/maple__B.mid", CHOIR).piece != ""
     assert read("my__rags/maple.mid", CHOIR).piece == ""
+
+
+@pytest.mark.parametrize(
+    ("rival", "own"),
+    [("Counter Melody", "Melody"), ("Backing Vocals", "Lead Vocal"), ("Lead Guitar", "Vocals")],
+)
+def test_a_bands_names_tell_the_tune_from_a_higher_line(rival, own):
+    higher = track(in_turn([pitch + 12 for pitch in TUNE]), name=rival)
+    assert pitches(read("a.mid", midi(higher, track(in_turn(TUNE), 1, name=own)))) == TUNE
+
+
+def test_karaoke_words_find_a_low_tune_under_a_descant():
+    low = in_turn([pitch - 12 for pitch in TUNE])
+    words = track([], metas=[(onset, MetaMessage("lyrics", text="la")) for _, onset, _ in low])
+    descant = track(in_turn([79, 81, 79, 77] * 3, [2, 1, 1] * 4))
+    assert read("a.kar", midi(words, descant, track(low, 1))).pitches[0] == TUNE[0] - 12

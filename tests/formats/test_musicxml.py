@@ -121,11 +121,16 @@ def test_damage_is_named():
 
 
 def test_a_whole_bar_rest_in_another_part_does_not_hide_a_pickup():
-    silent = '<note><rest measure="yes"/><duration>4</duration></note>'
-    voice, piano = [xml_note("G4"), xml_note("C5", 4)], [silent, xml_note("C3", 4)]
+    voice, piano = [xml_note("G4"), xml_note("C5", 4)], [xml_note(None, 4), xml_note("C3", 4)]
     assert onsets(read("a.xml", musicxml({"Voice": voice, "Piano": piano}))) == [3, 4]
 
 
 def test_an_empty_bar_is_a_bars_rest():
     bars = [xml_note("C5", 4), "", xml_note("D5", 4)]
     assert onsets(read("a.xml", musicxml({"Flute": bars}))) == [0, 8]
+
+
+def test_a_trill_spelled_out_in_hidden_notes_is_left_out():
+    trill = xml_notes("D5 E5 D5 E5").replace("<note>", '<note print-object="no">')
+    bar = xml_note("D5", 4) + "<backup><duration>4</duration></backup>" + trill
+    assert durations(read("a.xml", musicxml({"Violin": [bar]}))) == [4]

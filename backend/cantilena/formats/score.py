@@ -65,7 +65,7 @@ class Part:
     notes: Notes
     name: str = ""
     sung: float = 0.0
-    """The share of its notes that carry a syllable."""
+    """How surely it is sung, from 0 to 1."""
     dropped: Counter[str] = field(default_factory=Counter)
     """What the reader left out of it, by kind: "grace note"."""
     inner: bool = False
@@ -156,7 +156,7 @@ class Staff:
 
     def part(self, *, inner: bool = False) -> Part:
         """The finished part, of a staff that has notes."""
-        sung = min(self.syllables / len(self.rows), 1.0)
+        sung = min(2 * self.syllables / len(self.rows), 1.0)  # a florid voice is no less sung
         return Part(Notes.of(self.rows), self.name, sung, self.dropped, inner)
 
 

@@ -9,16 +9,19 @@ from cantilena.arrays import FloatArray
 from cantilena.errors import InputError
 from cantilena.formats.score import Part
 
+# The first pattern that a name matches gives its merit.
 _NAMES = (
-    (4.0, r"melod|\btune\b|\btheme\b|\bair\b"),
-    (3.0, r"sopr|\bcant(us|o)\b|superius|\btreble\b|discant|^s\.?( ?[1i])?$"),
-    (1.0, r"\blead\b|\bsolo|vocal|\bvo(ice|ix|ce|z|x)\b(?! \d)|gesang|singstimme|\bsing|\bchant\b"),
-    (-2.0, r"\bbass|\bbajo|accomp|chord(?<!harpsichord)|\bbacking|\bharmony|\bpad\b|\bdrone"),
+    (-2.0, r"\bback(ing|ground|up)|\bcounter[ -]?mel|\bharmony|\b(oo|aa)hs?\b"),
+    (6.0, r"melod|\btune\b|\btheme\b|\bair\b"),
+    (4.0, r"sopr|\bcant(us|o)\b|superius|\btreble\b|discant|^s\.?( ?[1i])?$"),
+    (4.0, r"vocal|gesang|singstimme"),
+    (1.0, r"\blead\b|\bsolo|\bvo(ice|ix|ce|z|x)\b(?! \d)|\bsing|\bchant\b"),
+    (-2.0, r"\bbass|\bbajo|accomp|chord(?<!harpsichord)|\bpad\b|\bdrone"),
     (-2.0, r"\bleft\b|\bl\.?h\b|continuo|percussion|timpani|effects|descant"),
 )
 _WEIGHTS = {
     "its name says so": 1.0,
-    "it has the words": 3.0,
+    "it has the words": 4.0,
     "it is the highest line": 2.0,
     "it moves one note at a time": 1.0,
     "it plays throughout": 3.0,

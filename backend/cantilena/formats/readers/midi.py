@@ -27,6 +27,7 @@ from cantilena.formats.text import decode, label
 from cantilena.melody import QUARTER, Key
 
 _DRUM_CHANNEL = 9
+_WORD_FOR_WORD = 0.8  # where a part matches the syllables so well, lesser matches are chance
 _DRUM_NAME = re.compile(r"\b(drums?|drum ?(kit|set)|percussion)\b", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"(untitled|(control|tempo|conductor)? ?track|seq\w*)?[ \d-]*", re.I)
 # General MIDI's programs, in eights.
@@ -118,6 +119,9 @@ def _add_parts(score: Score, file: MidiFile, metas: dict[int, list[Meta]], scale
             own_name = name if name != score.title and len(track.notes) == 1 else ""
             notes = Notes(times[:, 0], onsets, ends, held)
             score.parts.append(Part(notes, own_name or family, _sung(onsets, syllables)))
+    if any(part.sung > _WORD_FOR_WORD for part in score.parts):
+        for part in score.parts:
+            part.sung *= part.sung > _WORD_FOR_WORD
     score.leave_out_drums(drums)
 
 

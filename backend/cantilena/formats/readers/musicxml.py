@@ -109,7 +109,9 @@ def _trim_pickup(first_bars: list[Element]) -> None:
     """Programs give a whole bar's rest to a staff that is silent in a pickup, which hides it."""
     if any(bar.find("note/pitch") is not None for bar in first_bars):
         for bar in first_bars:
-            bar[:] = [one for one in bar if one.find("rest[@measure='yes']") is None]
+            notes = bar.findall("note")
+            playing = {note.findtext("staff") for note in notes if note.find("rest") is None}
+            bar[:] = [one for one in bar if one.tag != "note" or one.findtext("staff") in playing]
 
 
 def _mark_form(score: Score, bar: Element, start: int, end: int, in_later_ending: bool) -> bool:

@@ -101,8 +101,8 @@ class Player:
             self.drums += note.find("rest") is None
             return
         staff = self._staves[number]
-        if note.find("grace") is not None or note.find("cue") is not None:
-            staff.dropped["grace note" if note.find("cue") is None else "cue note"] += 1
+        if kind := _outside_the_melody(note):
+            staff.dropped[kind] += 1
             return
         pitch = (
             SEMITONES[written.findtext("step", "").strip().lower()]
@@ -147,6 +147,15 @@ class Player:
         unit = re.findall(r"[0-9]{1,3}", signature.findtext("beat-type", ""))
         if unit and (metre := metre_of(sum(map(int, beats)), int(unit[0]))):
             self.score.metres.setdefault(time, metre)
+
+
+def _outside_the_melody(note: Element) -> str | None:
+    if note.find("grace") is not None:
+        return "grace note"
+    if note.find("cue") is not None:
+        return "cue note"
+    # Arrangers spell out trills for playback in a voice that is not printed.
+    return "hidden note" if note.get("print-object") == "no" else None
 
 
 def _joined(name: str, detail: str) -> str:
