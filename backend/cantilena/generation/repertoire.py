@@ -77,6 +77,9 @@ class Repertoire:
         self.bars = np.array([one.metre.bar if one.metre else 0 for one in headings])
         self._downbeats = np.array([one.downbeat for one in headings])
         self.pickups = (self._downbeats - notes.onsets[firsts]) % self.bars.clip(min=1)
+        hurried = notes.durations[lasts] * self.notes <= self.lengths
+        self.open_ended = hurried & (self.finals % 12 != self.tonics)
+        """Whether it stops on a short note off the tonic, as when a repeat is meant to follow."""
         self._habits: dict[Metre | None, Habits] = {}
 
     def habits(self, metre: Metre | None) -> Habits:

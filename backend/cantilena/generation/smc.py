@@ -23,6 +23,8 @@ from cantilena.progress import Progress, silent
 VOICES = 16
 # The model judges the way into an echo or a given passage, but not the passage itself again.
 _JOIN = 2
+# Taste may favour a pitch that the model thinks plausible, but not one that it thinks wrong.
+_PERSUASION = 400
 # With the same cadences and character, a voice would tend to find the template's own tune.
 _SHADOWING = 0.4
 _FORMULAIC = (Role.BEFORE_CADENCE, Role.THIRD_LAST, Role.SECOND_LAST)
@@ -113,7 +115,8 @@ class Sampler:
             chances *= follows if plan.echoes.binding[note] else follows.clip(min=SLIP)
         if self._judged[note]:
             taste = plan.palette * self._line.lean(self._pitches, note)
-            chances *= self._tilted(self._voices.pitches(note, self._durations[:, note]), taste)
+            expected = self._voices.pitches(note, self._durations[:, note])
+            chances *= self._tilted(expected, np.minimum(taste, 1 + _PERSUASION * expected))
         if note and self._shy[note]:
             before, now = plan.sketched[1][note - 1 : note + 1]
             chances[self._pitches[:, note - 1] == before, now] *= _SHADOWING

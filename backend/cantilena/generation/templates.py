@@ -15,6 +15,7 @@ from cantilena.representation.estimates import complete
 # Costs are in rough nats. Templates this close to the best are as good, and the seed chooses.
 _TOLERANCE = 2.5
 _SHORTLIST = 16
+_HABITUAL = 0.25
 _SHIFTS = np.arange(1 - PITCHES, PITCHES)
 
 
@@ -53,6 +54,8 @@ def _costs(repertoire: Repertoire, request: Request) -> FloatArray:
     controls = request.controls
     bars = repertoire.bars.clip(min=1)
     costs = np.zeros(len(bars))
+    if repertoire.open_ended.mean() < _HABITUAL:
+        costs += 3 * repertoire.open_ended
     if request.metre:
         costs += 40 * (repertoire.metres != str(request.metre))
         costs += 10 * (bars != request.metre.bar)
