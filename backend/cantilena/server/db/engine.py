@@ -5,12 +5,14 @@ returns. SQLite has one write lock, held from a transaction's first write to its
 the answer first and write it last.
 """
 
+import random
 import sqlite3
+import time
 from pathlib import Path
 
 from pydantic_core import from_json, to_json
-from sqlalchemy import URL, Engine, create_engine, event
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy.exc import DBAPIError, OperationalError
 
 CONNECTIONS = 12
 
@@ -41,6 +43,16 @@ def connect(url: URL) -> Engine:
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
     for pragma in ("foreign_keys = ON", "synchronous = FULL", "journal_size_limit = 67108864"):
         connection.execute(f"PRAGMA {pragma}")
+
+
+def use_wal(connection: Connection) -> None:
+    """Put a SQLite file in the mode in which readers and the writer do not wait for each other."""
+    switch = "PRAGMA journal_mode = WAL"
+    try:
+        connection.exec_driver_sql(switch)
+    except OperationalError:  # another process is doing the same, and SQLite does not wait for it
+        time.sleep(random.uniform(0.1, 1))
+        connection.exec_driver_sql(switch)
 
 
 def cause_of(error: DBAPIError) -> str:

@@ -10,7 +10,7 @@ from sqlalchemy import URL, Connection, Engine
 from sqlalchemy.exc import DBAPIError
 
 from cantilena.errors import CantilenaError
-from cantilena.server.db.engine import cause_of, connect
+from cantilena.server.db.engine import cause_of, connect, use_wal
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _LOCK = int.from_bytes(b"cantilen")
@@ -47,7 +47,7 @@ def revision_of(connection: Connection) -> str | None:
 
 def _migrate(connection: Connection) -> None:
     if connection.dialect.name == "sqlite":
-        connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+        use_wal(connection)
         connection.exec_driver_sql("BEGIN IMMEDIATE")
     else:
         connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_LOCK})")

@@ -16,7 +16,7 @@ from sqlalchemy.orm import Session
 
 from cantilena.server import logs, processes
 from cantilena.server.db import connect, count, new_id, now
-from cantilena.server.db.engine import cause_of
+from cantilena.server.db.engine import cause_of, use_wal
 from cantilena.server.db.schema import open_database
 from cantilena.server.jobs import service
 from cantilena.server.jobs.attempts import DATABASE_TROUBLE
@@ -129,7 +129,7 @@ def _queue_database(engine: Engine) -> Engine:
     path = Path(f"{engine.url.database}-queue")
     queues = connect(engine.url.set(database=str(path)))
     with queues.connect() as connection:
-        connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+        use_wal(connection)
     return queues
 
 
