@@ -165,6 +165,7 @@ def test_any_melody_is_parsed_drawn_and_written(client):
     assert [note["pitch"] for note in melody["notes"]] == [67, 69, 71, 66]
     drawn = client.post("/api/melodies/notation", json=melody | {"id": "ignored"}).json()
     assert [drawn["abc"][spans[0][0]] for spans in drawn["spans"]] == list("GABF")
+    assert client.post("/api/melodies/export", json=melody | {"tempo_bpm": 1e-300}).is_success
     for name, reply in {
         "a.musicxml": client.post("/api/melodies/export?format=musicxml", json=melody),
         "a.zip": client.post("/api/melodies/zip", json={"melodies": [melody]}),

@@ -2,6 +2,9 @@
 
 from fractions import Fraction
 from itertools import groupby
+from typing import Annotated
+
+from pydantic import Field
 
 from cantilena.documents import Document
 from cantilena.formats.writing.engraving import Score, Symbol, barred, engrave
@@ -12,12 +15,15 @@ _UNIT = QUARTER // 2
 _BARS_PER_LINE = 4
 _ACCIDENTALS = {-2: "__", -1: "_", 0: "=", 1: "^", 2: "^^"}
 
+# Not tuple[int, int], whose `prefixItems` some OpenAPI tools cannot read.
+Span = Annotated[tuple[int, ...], Field(min_length=2, max_length=2)]
+
 
 class Notation(Document):
     """A melody ready to draw."""
 
     abc: str
-    spans: list[list[tuple[int, int]]]
+    spans: list[list[Span]]
     """For each note, the ranges of characters in `abc` that write it: several if it is tied."""
 
 
@@ -39,7 +45,7 @@ def _print(melody: Melody, opening: str) -> Notation:
     score = engrave(melody)
     parts = [opening + _header(score)]
     position = len(parts[0])
-    spans: list[list[tuple[int, int]]] = [[] for _ in range(len(melody))]
+    spans: list[list[Span]] = [[] for _ in range(len(melody))]
     for number, bar in enumerate(score.bars, 0 if score.bars[0][0].start else 1):
         for text, note in _bar(bar):
             if note is not None:

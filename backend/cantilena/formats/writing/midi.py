@@ -13,7 +13,7 @@ DEFAULT_TEMPO_BPM = 100
 _VELOCITY = 80
 _USUAL_RESOLUTION = 480
 _FINEST_RESOLUTION = 30_240
-_SLOWEST_TEMPO = 0xFFFFFF
+_SLOWEST_BPM = 3.6  # a quarter note's microseconds have to fit in three bytes
 
 
 def write_midi(melody: Melody) -> bytes:
@@ -42,8 +42,8 @@ def write_midi(melody: Melody) -> bytes:
 def _heading(melody: Melody) -> Iterator[mido.MetaMessage]:
     if melody.title:
         yield mido.MetaMessage("track_name", name=melody.title)
-    tempo = mido.bpm2tempo(melody.tempo_bpm or DEFAULT_TEMPO_BPM)
-    yield mido.MetaMessage("set_tempo", tempo=min(tempo, _SLOWEST_TEMPO))
+    tempo = mido.bpm2tempo(max(melody.tempo_bpm or DEFAULT_TEMPO_BPM, _SLOWEST_BPM))
+    yield mido.MetaMessage("set_tempo", tempo=tempo)
     if metre := melody.metre:
         yield mido.MetaMessage("time_signature", numerator=metre.beats, denominator=metre.unit)
     else:
