@@ -55,11 +55,11 @@ def test_bach_or_model_in_class(page, browser, server, tmp_path):
     page.wait_for_function("() => document.querySelector('.qr').naturalWidth > 0")
     with phone_at(browser, study["url"]) as phone:
         button(phone, "I agree to take part").click()
-        expect(page.get_by_role("status")).to_have_text("1 joined0 finished")
+        expect(page.locator(".projector-counts")).to_have_text("1 joined0 finished")
     real = [pitches(pair["real"]) for pair in server.client.get(f"{path}/pairs").json()["items"]]
     for _ in range(CLASS):
         simulate_pupil(server, study, real)
-    expect(page.get_by_role("status")).to_have_text(f"{CLASS + 1} joined{CLASS} finished")
+    expect(page.locator(".projector-counts")).to_have_text(f"{CLASS + 1} joined{CLASS} finished")
     expect(page.locator("main")).not_to_contain_text("%")
     assert_accessible(page)
 
