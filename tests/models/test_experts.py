@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import product
 
 import numpy as np
 import pytest
@@ -96,6 +97,13 @@ def test_an_echo_hears_a_repeat_through_a_wrong_note():
     echoes = Echoes([Echo(0, [(0, lag) for lag in (1, 2, 3, 4)])], window=100)
     forest, rows = forest_of("abcdr" + "abcb" + "a")
     assert LETTERS[echoes.consult(forest, rows[-1:], np.arange(5)[None, None]).argmax()] == "r"
+
+
+def test_no_two_contexts_of_signed_values_share_a_key():
+    pairs = list(product([*range(-30, 30), 1 << 32, 1 << 55], repeat=2))
+    forest, rows = forest_of(*["aaa"] * len(pairs))
+    forest.values[0] = [value for pair in pairs for value in (*pair, 0)]
+    assert len(panel_of(LONG_TERM, 2).count(forest, rows[2::3]).keys) == 1 + 62 + len(pairs)
 
 
 def test_absent_symbols_are_not_counted():

@@ -151,8 +151,9 @@ class Panel:
 @kernel
 def extend(context: Any, value: Any) -> Any:
     """The hash of a context with one more value, or of arrays of them. The empty one's is 0."""
-    mixed = (context ^ value ^ (value >> 32)) * 0x2545F4914F6CDD1D + 0x1B873593
-    return mixed ^ (mixed >> 29)
+    mixed = (context + value + 0x1B873593) * 0x2545F4914F6CDD1D
+    mixed = (mixed ^ (mixed >> 29 & 0x7FFFFFFFF)) * 0x2545F4914F6CDD1D
+    return mixed ^ (mixed >> 32 & 0xFFFFFFFF)
 
 
 @kernel
