@@ -17,6 +17,8 @@ from cantilena.listening.surface import measure
 from cantilena.style import train
 from tests.listening.simulated import crossed_scores, simulated_answers, unequal_scores
 
+_SEED = 84_213  # not one that the matching or the intervals were developed with
+
 
 def run(corpora: Path) -> Iterator[Row]:
     """Stimuli for the three styles, then coverage, then the cost of the analysis."""
@@ -33,7 +35,7 @@ def _stimuli(corpora: Path) -> Iterator[Row]:
     for name in ("bach", "gregorian", "joplin"):
         style = train(melody for melody in melodies if f"/{name}/" in melody.source)
         start = time.perf_counter()
-        pairs, preparation = draw_stimuli([style], Design(seed=1))
+        pairs, preparation = draw_stimuli([style], Design(seed=_SEED))
         took = time.perf_counter() - start
         features = measure([one for pair in pairs for one in (pair.real, pair.generated)])
         of_pair, generated = np.divmod(np.arange(len(features)), 2)
@@ -46,7 +48,7 @@ def _stimuli(corpora: Path) -> Iterator[Row]:
 
 
 def _coverage() -> Iterator[Row]:
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(_SEED)
     scores = unequal_scores(rng, 0.5, (4000, 300))
     looks = np.arange(1, 301)
     errors = np.abs(scores.cumsum(axis=1) / looks - 0.5)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import mannwhitneyu
 
-from cantilena.listening.analysis import analyse
+from cantilena.listening.analysis import analyse, estimate
 from cantilena.listening.answers import Answer, Answers
 from cantilena.listening.design import Design, Exclusions
 from cantilena.listening.intervals import Interval, anytime_interval
@@ -97,6 +97,7 @@ def test_models_are_ranked_with_the_most_convincing_first():
         ("fair", "distinguishable"),
         ("poor", "distinguishable"),
     ]
+    assert "the models’ melodies, taken together," in results.conclusion
     assert {one.answers for one in results.by_pair} == {100}
     assert results.course[-1].low == results.anytime.low
 
@@ -139,7 +140,7 @@ def test_the_bootstrap_of_ratings_covers_with_unequal_melodies():
             for n in range(30)
             for pair, side in enumerate(rng.permutation(12) % 2)
         ]
-        interval = results_of(rows, kind="rating", closed=False, delta=0.1).bootstrap
+        interval = estimate("", Answers.of(rows), Design(kind="rating", delta=0.1), True).bootstrap
         covered.append(interval.low <= 0.5 <= interval.high)
     assert np.mean(covered) >= 0.84, "90%, less two standard errors"
 

@@ -7,11 +7,13 @@ from hypothesis import strategies as st
 
 from cantilena.errors import InputError
 from cantilena.listening import Design, draw_stimuli
-from cantilena.listening.holdout import hold_out
+from cantilena.listening.holdout import hold_out, withhold_quotations
 from cantilena.listening.passages import FEWEST_NOTES, passages
-from cantilena.listening.stimuli import seconds_of
+from cantilena.listening.stimuli import _passages, seconds_of
 from cantilena.listening.surface import check_leaks, match
+from cantilena.listening.twins import _without_doubles
 from cantilena.melody import QUARTER, Metre
+from cantilena.representation.variants import tune_groups
 from cantilena.style import train
 from tests.melodies import COMMON_TIME, melodies, tune, wandering_tunes
 
@@ -32,7 +34,8 @@ def test_passages_follow_one_another_through_the_tune(melody, quarters):
     cut = list(passages(melody, quarters))
     pitches = [pitch for passage in cut for pitch in passage.pitches]
     assert pitches == list(melody.pitches[: len(pitches)])
-    assert len(melody) - len(pitches) < FEWEST_NOTES
+    left = melody.onsets[len(pitches) :]
+    assert len(left) < FEWEST_NOTES or melody.end - left[0] < 0.3 * quarters * QUARTER
     assert all(len(passage) >= FEWEST_NOTES for passage in cut)
 
 
@@ -44,6 +47,19 @@ def test_a_passage_ends_at_the_fermata_and_not_at_the_asked_length():
     assert second.pickup == 2 * QUARTER
 
 
+def test_a_last_scrap_is_no_passage():
+    line = tune([60, 62] * 22, [1] * 36 + [0.25] * 8, metre=COMMON_TIME)
+    line = replace(line, fermatas=np.arange(44) == 35)
+    assert [len(passage) for passage in passages(line, 27)] == [36]
+
+
+def test_a_repeated_strain_is_heard_once_wherever_the_cut_falls():
+    strain, link = (one.pitches[:20].tolist() for one in wandering_tunes(2, steps=LIVELY))
+    line = replace(tune(strain + link[:4] + strain[:16]), fermatas=np.arange(40) == 19)
+    assert len(list(passages(line, 20))) == 2
+    assert [one.pitches.tolist() for one in _passages([line], Design(seconds=12))] == [strain]
+
+
 def test_no_model_keeps_a_variant_of_a_held_out_tune():
     tunes = wandering_tunes(20, steps=LIVELY)
     transposed = [one.transposed(5) for one in tunes[:14]]
@@ -51,6 +67,21 @@ def test_no_model_keeps_a_variant_of_a_held_out_tune():
     assert len(held) == len(titles(held)) == 10
     assert all(not titles(held) & titles(corpus) for corpus in corpora)
     assert len(corpora[1]) >= 7
+
+
+def test_no_model_keeps_another_tune_that_quotes_a_passage():
+    held, *others = wandering_tunes(6, bars=24, steps=LIVELY)
+    passage = held[:20]
+    quoting = tune([*others[0].pitches, *(passage.pitches + 3)])
+    assert len(set(tune_groups([held, quoting]))) == 2, "they differ as wholes"
+    assert withhold_quotations([passage], [[quoting, *others]], 1) == ([passage], [others])
+    rare = held[20:40]
+    assert withhold_quotations([passage, rare], [[quoting]], 1) == ([rare], [[quoting]])
+
+
+def test_a_passage_is_not_its_own_twin():
+    real, other = wandering_tunes(2)
+    assert _without_doubles(real, [replace(real, title="again"), other]) == [other]
 
 
 def test_another_corpus_can_be_held_out_whole():
@@ -93,16 +124,16 @@ def test_twins_share_the_surface_of_unseen_passages(style):
 
 def test_the_seed_settles_the_stimuli(style):
     def drawn(seed):
-        return draw_stimuli([style], Design(seed=seed, trials=2, pairs=2))[0]
+        return draw_stimuli([style], Design(seed=seed, trials=1, pairs=1, seconds=5))[0]
 
     assert drawn(1) == drawn(1) != drawn(2)
 
 
 def test_several_models_take_turns_and_share_no_real_passage(style):
     other = train(style.melodies, "ktsi", k=2, name="short memory")
-    pairs, preparation = draw_stimuli([style, other], Design(seed=1, trials=4, pairs=5))
-    assert [pair.model for pair in pairs] == [0, 1] * 3
-    assert len(titles(pair.real for pair in pairs)) == 6
+    pairs, preparation = draw_stimuli([style, other], Design(seed=1, trials=2, pairs=3, seconds=5))
+    assert [pair.model for pair in pairs] == [0, 1] * 2
+    assert len(titles(pair.real for pair in pairs)) == 4
     assert [model.parameters["k"] for model in preparation.models] == [
         one.recipe.parameters["k"] for one in (style, other)
     ]
@@ -111,17 +142,21 @@ def test_several_models_take_turns_and_share_no_real_passage(style):
 def test_a_real_side_unlike_the_model_still_gets_twins(style):
     steps = np.random.default_rng(0).integers(80, 92, (2, 18))
     jigs = [tune(pitches, 0.75, metre=Metre(9, 16)) for pitches in steps]
-    pairs, _ = draw_stimuli([style], Design(seed=1), jigs)
+    pairs, preparation = draw_stimuli([style], Design(seed=1, trials=2), jigs)
     assert len(pairs) == 2
+    assert "little power" in preparation.remarks[-1]
     assert all(abs(len(pair.generated) - 18) <= 4 for pair in pairs)
 
 
-def test_a_small_corpus_gives_fewer_trials_and_says_so():
-    small = train(wandering_tunes(4, steps=LIVELY, bars=16), "ktsi")
-    pairs, preparation = draw_stimuli([small], Design(seed=1))
-    assert 2 < len(pairs) == preparation.trials < 10
-    assert "instead of 10" in preparation.remarks[0]
-    assert "only 2 of the corpus's tunes" in preparation.remarks[1]
+@pytest.mark.parametrize(("asked", "given"), [(4, [4]), (10, range(5, 10))])
+def test_a_small_corpus_gives_shorter_passages_then_fewer_trials_and_says_so(asked, given):
+    small = train(wandering_tunes(4, steps=LIVELY), "ktsi")
+    pairs, preparation = draw_stimuli([small], Design(seed=1, trials=asked))
+    said = " ".join(preparation.remarks)
+    assert len(pairs) >= preparation.trials in given
+    assert "seconds instead of 15" in said
+    assert (f"trials instead of {asked}" in said) == (preparation.trials < asked)
+    assert "only 2 of the corpus's tunes" in said
 
 
 def test_one_tune_in_many_keys_is_too_few():

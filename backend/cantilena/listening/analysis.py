@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from statistics import NormalDist
 
 import numpy as np
@@ -104,23 +105,20 @@ def analyse(answers: Answers, design: Design, models: Sequence[str], closed: boo
     """Everything that a study's answers show. `models` are the names, in the pairs' numbering."""
     reasons = answers.exclusion_reasons(design.exclusions)
     kept = answers[reasons == ""]
-
-    def estimate(label: str, some: Answers) -> Estimate:
-        return _estimate(label, some, design, closed)
-
-    overall = estimate("all", kept)
-    by_model = [estimate(name, kept[kept.model == place]) for place, name in enumerate(models)]
+    of = partial(estimate, design=design, closed=closed)
+    overall = of("all", kept)
+    by_model = [of(name, kept[kept.model == place]) for place, name in enumerate(models)]
     groups = [(level, kept[kept.training == level]) for level in (*TRAININGS, None)]
     scorable = _scorable(kept, design)
     scores = scorable.scores(design.kind)
     pairs, places, heard = np.unique(scorable.pair, return_inverse=True, return_counts=True)
     return Results(
         **dict(overall),
-        conclusion=conclusion(overall.anytime, overall.bootstrap, design),
-        without_exclusions=estimate("without exclusions", answers),
+        conclusion=conclusion(overall.anytime, overall.bootstrap, design, len(models)),
+        without_exclusions=of("without exclusions", answers),
         excluded=Counter(reasons[reasons != ""].tolist()),
         by_model=sorted(by_model, key=lambda one: 2 if one.accuracy is None else one.accuracy),
-        by_training=[estimate(level or "not stated", some) for level, some in groups if len(some)],
+        by_training=[of(level or "not stated", some) for level, some in groups if len(some)],
         by_pair=[
             PairResult(pair=pair, answers=count, accuracy=accuracy)
             for pair, count, accuracy in zip(pairs, heard, means_by(places, scores), strict=True)
@@ -134,7 +132,8 @@ def _scorable(answers: Answers, design: Design) -> Answers:
     return answers[~np.isnan(answers.scores(design.kind))]
 
 
-def _estimate(label: str, given: Answers, design: Design, closed: bool) -> Estimate:
+def estimate(label: str, given: Answers, design: Design, closed: bool) -> Estimate:
+    """The accuracy of some answers, with its intervals and verdict."""
     answers = _scorable(given, design)
     seats, scores = answers.seats, answers.scores(design.kind)
     means = means_by(seats, scores)

@@ -1,16 +1,22 @@
 """Setting real tunes aside, so that no model in a study has seen them in any variant."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 
 import numpy as np
+from rapidfuzz.fuzz import partial_ratio
+from rapidfuzz.process import cdist
 
-from cantilena.arrays import starts_of
+from cantilena.arrays import BoolArray, starts_of
 from cantilena.errors import InputError
 from cantilena.evaluation.folds import select
 from cantilena.listening.passages import FEWEST_NOTES
 from cantilena.melody import Melody
 from cantilena.representation.variants import tune_groups
+
+_QUOTING_PERCENT = 85
+# Fewer intervals than this agree by chance.
+_SHORTEST_QUOTE = 12
 
 
 def hold_out(
@@ -45,3 +51,38 @@ def hold_out(
         select(corpus, ~np.isin(labels, list(held)))
         for corpus, labels in zip(corpora, corpus_groups, strict=True)
     ]
+
+
+def withhold_quotations(
+    passages: Iterable[Melody], corpora: Sequence[Sequence[Melody]], count: int
+) -> tuple[list[Melody], list[list[Melody]]]:
+    """Up to `count` of the passages, and each corpus without the melodies that quote them.
+
+    Tunes that differ as wholes can share a passage, as chants and children's songs often do.
+    One that is so common that a corpus would lose half of its melodies is passed over.
+    """
+    outlines = [[_outline(melody) for melody in corpus] for corpus in corpora]
+    kept = [np.ones(len(corpus), bool) for corpus in corpora]
+    taken: list[Melody] = []
+    for passage in passages:
+        left = [
+            keep & ~_quoting(_outline(passage), some)
+            for keep, some in zip(kept, outlines, strict=True)
+        ]
+        if all(keep.mean() >= 0.5 for keep in left):
+            kept = left
+            taken.append(passage)
+        if len(taken) == count:
+            break
+    return taken, [select(corpus, keep) for corpus, keep in zip(corpora, kept, strict=True)]
+
+
+def _outline(melody: Melody) -> bytes | None:
+    steps = np.diff(melody.pitches)
+    outline = steps[steps != 0].astype(np.int8).tobytes()
+    return outline if len(outline) >= _SHORTEST_QUOTE else None
+
+
+def _quoting(outline: bytes | None, outlines: list[bytes | None]) -> BoolArray:
+    likeness = cdist([outline], outlines, scorer=partial_ratio, score_cutoff=_QUOTING_PERCENT)
+    return np.asarray(likeness[0] > 0)

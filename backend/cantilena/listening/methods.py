@@ -33,7 +33,8 @@ def _stimuli(design: Design, preparation: Preparation, corpus: str) -> Iterator[
         f"{design.seed})."
     )
     yield (
-        "Those tunes and their variants were withheld from training "
+        "Those tunes, their variants and any melody that quotes a passage were withheld from "
+        "training "
         f"({'; '.join(map(_describe, preparation.models))})."
     )
     yield (
@@ -46,7 +47,10 @@ def _stimuli(design: Design, preparation: Preparation, corpus: str) -> Iterator[
         f"The most telling surface feature ({check.cues[0].feature}) picked out the real passage "
         f"in {check.cues[0].accuracy:.0%} of pairs (permutation p = {check.p_value:.3f})."
     )
-    yield "Twins were played at the same tempo on the same sampled piano, with no notation."
+    if not check.passed:
+        yield "The stimuli therefore failed the leak check, and the study was opened despite it."
+    yield from preparation.remarks
+    yield "A passage and its twin were played at one tempo on one sampled piano, with no notation."
 
 
 def _describe(model: Summary) -> str:

@@ -8,11 +8,14 @@ from cantilena.arrays import FloatArray
 from cantilena.melody import QUARTER, Melody
 
 FEWEST_NOTES = 6
-_SHORTEST, _LONGEST = 0.6, 1.4
+_SCRAP, _SHORTEST, _LONGEST = 0.3, 0.6, 1.4
 
 
 def passages(melody: Melody, quarters: float) -> Iterator[Melody]:
-    """Successive passages of about this length, each up to the best close within reach."""
+    """Successive passages of about this length, each up to the best close within reach.
+
+    A last scrap is left out: with too little to judge by, listeners could only guess.
+    """
     length = quarters * QUARTER
     while len(melody) >= FEWEST_NOTES:
         ends = melody.onsets + melody.durations - melody.onsets[0]
@@ -24,7 +27,7 @@ def passages(melody: Melody, quarters: float) -> Iterator[Melody]:
             fitness = _closure(melody)[reach] - np.abs(np.log2(ends[reach] / length))
             count = first + int(fitness.argmax()) + 1
         yield melody[:count].aligned()
-        if count == len(melody):
+        if count == len(melody) or melody.end - melody.onsets[count] < _SCRAP * length:
             return
         melody = melody[count:]
 

@@ -10,7 +10,7 @@ import numpy as np
 from cantilena.documents import Document
 from cantilena.errors import InputError
 from cantilena.listening.design import Design
-from cantilena.listening.holdout import hold_out
+from cantilena.listening.holdout import hold_out, withhold_quotations
 from cantilena.listening.passages import FEWEST_NOTES, passages
 from cantilena.listening.surface import LeakCheck
 from cantilena.listening.twins import compose_twins
@@ -20,6 +20,8 @@ from cantilena.style import Style, Summary
 
 _DEFAULT_TEMPO_BPM = 100.0
 _FEWEST_PAIRS = 24
+_SHORTENINGS = (1, 2 / 3, 1 / 2, 1 / 3)
+_SUSPICIOUS_CUE = 0.75
 _TRAINING_SHARE = 0.2
 _TUNES_TO_CUT = 1000
 
@@ -67,7 +69,8 @@ def draw_stimuli(
     tunes, corpora = hold_out(
         styles[0].melodies if real is None else real, [one.melodies for one in styles], wanted, rng
     )
-    originals = list(islice(_passages(tunes, design), wanted))
+    cutting = _shortened(design, tunes, math.ceil(design.trials / len(styles)) * len(styles))
+    originals, corpora = withhold_quotations(_passages(tunes, cutting), corpora, wanted)
     originals = originals[: len(originals) - len(originals) % len(styles)]
     if len(originals) < (2 if design.kind == "rating" else 1):
         raise InputError(
@@ -79,7 +82,7 @@ def draw_stimuli(
         style.recipe.train(corpus, style.name, portion(progress, place * step, (place + 1) * step))
         for place, (style, corpus) in enumerate(zip(styles, corpora, strict=True))
     ]
-    composers = [_planning_in_passages(style, design) for style in retrained]
+    composers = [_planning_in_passages(style, cutting) for style in retrained]
     composing = portion(progress, _TRAINING_SHARE, 1)
     twins, leak_check = compose_twins(originals, composers, rng, composing)
     pairs = [
@@ -93,7 +96,7 @@ def draw_stimuli(
         trials=min(design.trials, len(pairs)),
         seconds=float(np.mean([seconds_of(pair.real) for pair in pairs])),
         leak_check=leak_check,
-        remarks=list(_remarks(design, len(pairs), len(tunes))),
+        remarks=[*_shortfalls(design, cutting, len(pairs), len(tunes)), *_flaws(pairs, leak_check)],
     )
 
 
@@ -103,6 +106,12 @@ def _tempo(melody: Melody, design: Design) -> float:
 
 def _cut(tune: Melody, design: Design) -> Iterator[Melody]:
     return passages(tune, design.seconds * _tempo(tune, design) / 60)
+
+
+def _shortened(design: Design, tunes: Sequence[Melody], needed: int) -> Design:
+    """The design, with shorter passages if that gives listeners more of their trials."""
+    cuttings = (design.model_copy(update={"seconds": design.seconds * s}) for s in _SHORTENINGS)
+    return max(cuttings, key=lambda one: len(list(islice(_passages(tunes, one), needed))))
 
 
 def _planning_in_passages(style: Style, design: Design) -> Style:
@@ -122,25 +131,45 @@ def _planning_in_passages(style: Style, design: Design) -> Style:
 def _passages(tunes: Sequence[Melody], design: Design) -> Iterator[Melody]:
     """The opening of every tune, then the second passage of every tune, and so on."""
     cuts = (_cut(tune, design) for tune in tunes)
-    met: set[bytes] = set()
+    met: list[bytes] = []
     for passage in filter(None, chain.from_iterable(zip_longest(*cuts))):
         # A tune's repeated strain would recur, as no generated melody does.
-        opening = np.diff(passage.pitches[: max(2 * FEWEST_NOTES, len(passage) // 2)]).tobytes()
-        if opening not in met:
-            met.add(opening)
+        steps = np.diff(passage.pitches).astype(np.int8).tobytes()
+        half = max(2 * FEWEST_NOTES, len(passage) // 2) - 1
+        runs = [steps[start : start + half] for start in range(max(len(steps) - half, 0) + 1)]
+        if not any(run in earlier for earlier in met for run in runs):
+            met.append(steps)
             yield replace(
                 passage, fermatas=np.zeros_like(passage.fermatas), tempo_bpm=_tempo(passage, design)
             )
 
 
-def _remarks(design: Design, pairs: int, tunes: int) -> Iterator[str]:
+def _shortfalls(design: Design, cutting: Design, pairs: int, tunes: int) -> Iterator[str]:
+    if cutting.seconds < design.seconds:
+        yield (
+            "The corpus is small, so its tunes were cut into passages of about "
+            f"{cutting.seconds:.2g} seconds instead of {design.seconds:g}."
+        )
     if pairs < design.trials:
         yield (
-            f"The corpus is small, and only {pairs} of its passages could be held out, so each "
-            f"listener gets that many trials instead of {design.trials}."
+            f"Only {pairs} passages could be held out, so each listener gets that many "
+            f"trials instead of {design.trials}."
         )
     if tunes < pairs:
         yield (
-            f"The {pairs} real passages come from only {tunes} of the corpus's tunes, so some are "
-            "later passages of the same tune."
+            f"The {pairs} real passages come from only {tunes} of the corpus's tunes, so some "
+            "are later passages of the same tune."
+        )
+
+
+def _flaws(pairs: Sequence[Pair], leak_check: LeakCheck) -> Iterator[str]:
+    if unlike := sum(seconds_of(pair.real) != seconds_of(pair.generated) for pair in pairs):
+        yield (
+            f"In {unlike} of the {len(pairs)} pairs the model could not meet the real passage's "
+            "length, so its twin is matched more loosely."
+        )
+    if leak_check.passed and (cue := leak_check.cues[0]).accuracy >= _SUSPICIOUS_CUE:
+        yield (
+            f"The leak check has little power with so few pairs, and “{cue.feature}” alone picks "
+            f"out the real melody in {cue.accuracy:.0%} of them."
         )

@@ -9,7 +9,7 @@ from cantilena.errors import ConstraintError, InputError
 from cantilena.generation import Controls, compose
 from cantilena.listening.surface import LeakCheck, check_leaks, match
 from cantilena.melody import QUARTER, Melody
-from cantilena.progress import Progress
+from cantilena.progress import Progress, portion
 from cantilena.style import Style
 
 _CANDIDATES = 4
@@ -35,25 +35,36 @@ def compose_twins(
     for round_ in range(_ROUNDS):
         for place, original in enumerate(originals):
             # Most studies need one round, so it takes most of the bar.
-            progress(1 - 0.2**round_ * (1 - 0.8 * place / len(originals)))
+            done = 1 - 0.2**round_ * (1 - 0.8 * place / len(originals))
+            alive = portion(progress, done, done)
             style = styles[place % len(styles)]
             for notes in (len(original), None):
                 likenesses = _likenesses(original, notes, pin_extremes=round_ > 0)
-                candidates[place] += _candidates(original, likenesses, style, rng)
-        twins = match(originals, candidates)
+                candidates[place] += _candidates(original, likenesses, style, rng, alive)
+        twins = match(originals, list(map(_without_doubles, originals, candidates)))
         leak_check = check_leaks(originals, twins)
         if leak_check.passed and leak_check.cues[0].accuracy <= _HARMLESS_CUE:
             break
     return twins, leak_check
 
 
+def _without_doubles(original: Melody, candidates: list[Melody]) -> list[Melody]:
+    """A short passage can be composed again by chance, and would be its own closest match."""
+    others = [one for one in candidates if not np.array_equal(one.pitches, original.pitches)]
+    return others or candidates
+
+
 def _candidates(
-    original: Melody, likenesses: Iterator[Controls], style: Style, rng: np.random.Generator
+    original: Melody,
+    likenesses: Iterator[Controls],
+    style: Style,
+    rng: np.random.Generator,
+    progress: Progress,
 ) -> list[Melody]:
     seed = int(rng.integers(2**32))
     for controls in likenesses:
         try:
-            composed = compose(style, controls, count=_CANDIDATES, seed=seed)
+            composed = compose(style, controls, count=_CANDIDATES, seed=seed, progress=progress)
         except ConstraintError as error:
             refusal = error
         else:

@@ -1,7 +1,10 @@
 """Small studies of a toy style, and simulated listeners who take them over HTTP."""
 
 import pytest
+from fastapi.testclient import TestClient
 
+from cantilena.listening import draw_stimuli
+from cantilena.server.studies import tasks
 from tests.melodies import wandering_tunes
 
 SMALL = {"trials": 4, "pairs": 4, "seconds": 5, "require_full_playback": False, "seed": 1}
@@ -75,9 +78,26 @@ def model_id(client, tunes):
     return client.model(tunes)
 
 
+@pytest.fixture(scope="session")
+def draw_once():
+    """A seed settles the stimuli, so the tests that ask for the same ones share a drawing."""
+    drawn = {}
+
+    def draw(styles, design, real, progress):
+        sources = [style.summary() for style in styles], [*map(len, real or [])]
+        key = repr((sources, design.model_dump(include={"trials", "pairs", "seconds", "seed"})))
+        if key not in drawn:
+            drawn[key] = draw_stimuli(styles, design, real, progress)
+        return drawn[key]
+
+    return draw
+
+
 @pytest.fixture
-def draft(client, stranger, model_id):
+def draft(client, model_id, draw_once, monkeypatch):
     """Prepare a small study, with any changes to its design."""
+    monkeypatch.setattr(tasks, "draw_stimuli", draw_once)
+    stranger = TestClient(client.app)
 
     def prepare(**design):
         body = {"name": "Real or model?", "model_id": model_id, **SMALL, **design}

@@ -21,7 +21,7 @@ def test_a_name_and_a_model_make_a_study_that_opens(client, model_id):
     study = client.post(f"{path}/open").raise_for_status().json()
     assert (study["status"], study["url"]) == ("open", f"http://testserver/listen/{code}")
     assert study["design"]["planned_listeners"] > 30
-    assert study["design"]["trials"] == study["preparation"]["trials"] >= 6
+    assert study["design"]["trials"] == study["preparation"]["trials"] == 10
     assert study["preparation"]["models"][0]["melodies"] == 6
     assert client.get("/api/studies").json()["items"] == [study]
     assert "<svg" in client.get(f"{path}/qr.svg").text
@@ -104,10 +104,11 @@ def test_stimuli_that_leak_open_only_when_the_owner_insists(draft, client):
     """A model that knows only half and quarter notes cannot hide among sixteenths."""
     steps = (-4, -3, -2, -1, 1, 2, 3, 4)
     busy = wandering_tunes(12, seed=5, bars=3, steps=steps, cells=[[0.125, 0.875, 1]])
-    study = draft(corpus_id=client.corpus(busy), pairs=12)
+    study = draft(corpus_id=client.corpus(busy), pairs=8)
     assert not study.read()["preparation"]["leak_check"]["passed"]
     assert "give the answer away" in study.move("open").json()["detail"]
     assert study.move("open", despite_leak=True).json()["status"] == "open"
+    assert "failed the leak check" in study.read("/results")["methods"]
 
 
 def test_a_corpus_of_one_tune_is_told_why_it_has_no_study(client):
