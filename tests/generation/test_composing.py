@@ -162,6 +162,19 @@ def test_any_notes_of_any_melody_can_be_composed_again(style_of, original, data)
     assert (melody.onsets[0], melody.end) == (original.onsets[0], original.end)
 
 
+def test_a_reworked_melody_keeps_its_own_times(style_of):
+    line = wandering_tunes(1, seed=5)[0]
+    late = replace(line, onsets=line.onsets + 9 * QUARTER, downbeat=QUARTER)
+    (melody,) = composed(style_of(), rework={"melody": MelodyDocument.of(late), "bars": [1]})
+    assert (melody.notes[-10:], melody.pickup) == (late.notes[-10:], 0)
+
+
+def test_a_tune_that_stops_in_mid_air_is_no_template():
+    tunes = wandering_tunes(6)
+    hanging = tune([60, 62, 64, 65, 67], [2, 2, 2, 1.5, 0.5], key=Key(0), metre=Metre(4, 4))
+    assert {one.pitches[-1] for one in composed(train([*tunes, hanging], "ktsi"), 7)} == {60}
+
+
 def test_a_variation_strays_as_far_as_it_is_let(style_of):
     original = wandering_tunes(1, seed=5)[0]
 

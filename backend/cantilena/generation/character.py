@@ -11,7 +11,7 @@ from cantilena.arrays import BoolArray, FloatArray, IntArray
 from cantilena.compiled import kernel
 
 # How hard to lean on each trait: the value, its recurrence, the move to it, and the turn.
-PITCH_GAINS = (1.7, 1.7, 1.7, 2.5)
+PITCH_GAINS = (1.7, 1.7, 1.7, 3.5)
 DURATION_GAINS = (3.0, 3.0, 0.0, 0.0)
 
 _TRAITS = 4

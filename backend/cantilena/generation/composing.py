@@ -107,8 +107,8 @@ def _whole(style: Style, request: Request, seed: int, progress: Progress) -> Mel
             # Given notes may themselves be the template's, and a narrow style may leave no choice.
             excused = plan.given.any() or runs == _RUNS
             if melody and (excused or tune_groups([template.melody, melody])[1]):
-                tempo = (request.original or template.melody).tempo_bpm
-                return replace(melody, key=outline.key, tempo_bpm=tempo)
+                melody = melody.headed(key=outline.key, tempo_bpm=template.melody.tempo_bpm)
+                return _in_place_of(request.original, melody) if request.original else melody
         if runs == _RUNS:
             break
     if not runs:
@@ -117,6 +117,12 @@ def _whole(style: Style, request: Request, seed: int, progress: Progress) -> Mel
         f"max_borrowed: found no melody that meets the controls and shares at most {cap} notes "
         "in a row with the corpus; allow more, or widen the range"
     )
+
+
+def _in_place_of(original: Melody, melody: Melody) -> Melody:
+    """A reworked melody at the original's own times and tempo."""
+    onsets = melody.onsets + original.onsets[0] - melody.onsets[0]
+    return replace(melody, onsets=onsets, downbeat=original.downbeat, tempo_bpm=original.tempo_bpm)
 
 
 def _sample(

@@ -38,10 +38,10 @@ class Echoes:
             return cls(rhythm, pitch, moves, binding)
 
         def link(sources: IntArray, echo: Repeat) -> IntArray:
-            notes: IntArray = np.arange(echo.start, echo.start + echo.notes)
+            notes = np.arange(echo.start, echo.start + echo.notes)
             notes = notes[(sources[notes] == FREE) & ~given(sketch[notes])]
             sources[notes] = notes - echo.start + echo.source
-            return notes
+            return np.asarray(notes)
 
         for echo in structure.repeats(sketch, metre):
             link(rhythm, echo)

@@ -11,6 +11,7 @@ from cantilena.generation.structure import phrase_ends
 
 SLIP = 1e-40
 """The weight of departing from the plan's own wishes, which only a user's constraint can force."""
+_FOREIGN = 8e-6
 _MARGIN = 2
 _NARROWEST = 7
 _FEWEST_PITCHES = 4
@@ -36,6 +37,7 @@ def allowances(draft: Draft, pitches: IntArray, echoes: Echoes) -> FloatArray:
     allowed = np.tile(_within(pitches, line), (len(sketch), 1))
     allowed[fresh] = _within(pitches, np.delete(line, [*landmarks, *np.flatnonzero(~fresh)]))
     allowed[landmarks] = np.where(sketched[landmarks], 1, SLIP)
+    allowed[:, palette(draft, pitches) == _FOREIGN] *= SLIP**2  # the last thing to give way
     allowed[sketch["pitched"]] = sketched[sketch["pitched"]]
     if draft.unlike is not None:
         allowed[draft.unlike] = _within(pitches, line) * ~sketched[draft.unlike]
@@ -67,7 +69,7 @@ def palette(draft: Draft, pitches: IntArray) -> FloatArray:
     line = draft.sketch["pitch"]
     diatonic = np.isin(pitches % 12, (scale(draft.key) + draft.key.tonic) % 12)
     # The shorter the sketch, the less it means that a note of the scale is missing from it.
-    unused = np.where(diatonic, max(_UNUSED, 0.88 ** len(line)), _UNUSED / 10)
+    unused = np.where(diatonic, max(_UNUSED, 0.88 ** len(line)), _FOREIGN)
     uses = np.bincount(line % 12, minlength=12)[pitches % 12]
     # Left to itself a model would leave out the notes that give a piece its colour.
     used = np.where(diatonic, np.where(uses < _SELDOM * len(line), 2, 1), _ACCIDENTAL)

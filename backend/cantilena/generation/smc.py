@@ -20,7 +20,9 @@ from cantilena.generation.voices import Voices
 from cantilena.melody import Melody
 from cantilena.progress import Progress, silent
 
-VOICES = 16
+# More voices sample better, and a short melody has the time for more.
+_VOICES = (16, 40)
+_VOICED_NOTES = 1_600
 # The model judges the way into an echo or a given passage, but not the passage itself again.
 _JOIN = 2
 # Taste may favour a pitch that the model thinks plausible, but not one that it thinks wrong.
@@ -41,7 +43,7 @@ class Sampler:
         concordance: Concordance,
         max_borrowed: int,
         rng: np.random.Generator,
-        voices: int = VOICES,
+        voices: int | None = None,
     ) -> None:
         self._plan, self._rng = plan, rng
         self._concordance, self._max_borrowed = concordance, max_borrowed
@@ -56,6 +58,7 @@ class Sampler:
             self._moves, plan.roles, plan.allowed, self._judged & ~echoed
         )
 
+        voices = voices or int(np.clip(_VOICED_NOTES // len(plan), *_VOICES))
         self._voices = Voices(model, plan, voices)
         timed = [np.count_nonzero(layer.ahead) == 1 for layer in plan.layers]
         untimed = (plan.echoes.rhythm == FREE) & np.logical_not(timed) & plan.in_character
