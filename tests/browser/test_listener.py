@@ -149,3 +149,9 @@ def test_the_page_is_light_and_loads_only_the_samples_that_it_needs(browser, ope
     samples = {int(found) for name, _ in loaded for found in re.findall(r"piano-(\d+)", name)}
     pitches = {66} | {note["pitch"] for option in options for note in option["notes"]}
     assert samples == {(pitch + 3) // 6 * 6 for pitch in pitches}
+
+
+def test_the_projector_warns_of_a_link_that_no_phone_can_reach(page, open_study):
+    page.goto(f"/studies/{open_study(trials=1)['id']}/projector")
+    expect(page.get_by_text("This link works only on this computer")).to_be_visible()
+    expect(button(page, "Reveal the result")).to_be_in_viewport(ratio=1)
