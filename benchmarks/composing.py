@@ -18,12 +18,13 @@ MOST_MELODIES = 200
 
 
 def run(corpora: Path) -> Iterator[Row]:
-    """The machine listener on three corpora, then speed."""
+    """The machine listener on four corpora, then speed."""
     chorales = read_paths([corpora / "bach-chorales-kern.zip"]).melodies
-    chants = read_paths([corpora / "gregorian-gabc.zip"]).melodies
-    kinder = [one for one in folk_melodies(corpora) if "kinder" in one.source]
-    for name, melodies in (("chorales", chorales), ("Kinder", kinder), ("chants", chants)):
-        yield from passing(name, melodies)
+    yield from passing("370 kern chorales", chorales)
+    for name in ("chorales", "kinder"):
+        melodies = [one for one in folk_melodies(corpora) if f"/{name}/" in one.source]
+        yield from passing(f"{len(melodies)} MIDI {name}", melodies)
+    yield from passing("600 chants", read_paths([corpora / "gregorian-gabc.zip"]).melodies)
     yield constrained(chorales)
     for notes in SIZES:
         (first, later), megabytes = isolated(on_a_large_corpus, corpora, notes)
