@@ -15,13 +15,13 @@ import psutil
 
 
 def spawn(module: str, *, replies: bool = False) -> subprocess.Popen[bytes]:
-    """Run a module. It has a session of its own, so Ctrl-C reaches only the parent."""
+    """Run a module. It has a process group of its own, so Ctrl-C reaches only the parent."""
     return subprocess.Popen(
         [sys.executable, "-P", "-m", module],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE if replies else None,
         bufsize=0,
-        start_new_session=True,
+        process_group=0,
     )
 
 

@@ -7,6 +7,7 @@ and answers each with fractions done and then a last word.
 
 import os
 import signal
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -95,6 +96,8 @@ def main() -> None:
     os.dup2(2, 1)  # whatever a library prints goes to the log
     orders: SimpleQueue[str] = SimpleQueue()
     processes.obey_parent(orders.put, on_end=lambda: processes.kill_family(os.getpid()))
+    if sys.platform != "win32":
+        os.nice(5)  # listeners come first
     settings = Settings.read()
     logs.configure(settings.log_level)
     features.load("tasks")
