@@ -3036,10 +3036,7 @@ export interface components {
              * Spans
              * @description For each note, the ranges of characters in `abc` that write it: several if it is tied.
              */
-            spans: [
-                number,
-                number
-            ][][];
+            spans: number[][][];
         };
         /**
          * NoteDocument
