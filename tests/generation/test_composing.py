@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cantilena.algorithms import ALGORITHMS
+from cantilena.algorithms.contract import Frame
 from cantilena.documents import MelodyDocument
 from cantilena.errors import InputError, UnsupportedError
 from cantilena.generation import Controls, compose
@@ -117,7 +118,8 @@ def test_a_higher_temperature_is_more_surprising(style_of):
 def test_a_paper_s_preset_composes_with_its_plain_sampler(algorithm):
     style = train(wandering_tunes(8), algorithm, preset="paper")
     assert composed(style) == composed(style, preset="paper")
-    assert any(one.end != 32 * QUARTER for one in composed(style, 8)) or algorithm == "ecgi"
+    plain = style.model.sample(Frame(Key(0), Metre(4, 4)), np.random.default_rng(0))
+    assert composed(style)[0].notes == plain.notes
     assert composed(style, bars=3)[0].end == 12 * QUARTER
 
 
