@@ -1,6 +1,7 @@
 """The one way that a hot loop is compiled."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -13,4 +14,7 @@ def kernel(function: Function) -> Function:
 
     The disk cache notices edits to a kernel's own file only, so keep its callees in that file.
     """
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # nowhere to write: a read-only install compiles at each start
+        compiled.enable_caching()
+    return cast(Function, compiled)
