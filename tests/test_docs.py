@@ -1,4 +1,4 @@
-"""The manual's examples run, its links lead somewhere, and it names everything that is registered."""
+"""The manual's examples run, its links lead somewhere, and it names all that is registered."""
 
 import os
 import re
