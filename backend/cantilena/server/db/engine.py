@@ -14,7 +14,7 @@ from pydantic_core import from_json, to_json
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 from sqlalchemy.exc import DBAPIError, OperationalError
 
-CONNECTIONS = 12
+CONNECTIONS = 20
 
 
 def connect(url: URL) -> Engine:
@@ -26,6 +26,8 @@ def connect(url: URL) -> Engine:
             {"timeout": 30, "isolation_level": "IMMEDIATE"} if is_file else {"connect_timeout": 5}
         ),
         pool_size=CONNECTIONS,
+        max_overflow=0,  # opening and closing spare connections would add to any backlog
+        pool_use_lifo=True,
         pool_pre_ping=not is_file,
         hide_parameters=True,
         json_serializer=lambda value: to_json(value, inf_nan_mode="null").decode(),
