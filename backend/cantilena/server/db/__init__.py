@@ -1,7 +1,7 @@
 """The database: SQLite or Postgres, behaving alike."""
 
 from cantilena.server.db.chunks import Chunk
-from cantilena.server.db.engine import connect
+from cantilena.server.db.engine import connect, reading
 from cantilena.server.db.facts import Fact, establish
 from cantilena.server.db.rows import Base, Resource, belongs_to, count, find, lock, new_id, now
 
@@ -18,4 +18,5 @@ __all__ = [
     "lock",
     "new_id",
     "now",
+    "reading",
 ]

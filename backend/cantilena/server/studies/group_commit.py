@@ -1,8 +1,8 @@
 """Many listeners' writes in one commit.
 
-SQLite has one writer at a time and waits for the disk at every commit, which would hold it to a
-few hundred answers a second. So whoever has the turn writes for all the threads that are waiting.
-Nobody returns before the commit that holds their write. Postgres does the same by itself.
+A commit waits for the disk while it holds a lock: on SQLite the only one, and on Postgres that of
+the study being joined. One at a time, a crowd would queue. So whoever has the turn writes for all
+the threads that are waiting. Nobody returns before the commit that holds their write.
 """
 
 import threading
@@ -33,7 +33,7 @@ _LINES: WeakKeyDictionary[Engine, _Line] = WeakKeyDictionary()
 
 def commit(engine: Engine, write: Callable[[Session], Outcome]) -> Outcome:
     """Call `write` in a transaction that others may share. It may refuse only before it writes."""
-    line = _LINES.setdefault(engine, _Line()) if engine.dialect.name == "sqlite" else _Line()
+    line = _LINES.setdefault(engine, _Line())
     outcome: Future[Outcome] = Future()
     line.waiting.put((write, outcome))
     with line.turn:

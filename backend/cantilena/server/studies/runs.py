@@ -28,7 +28,7 @@ from cantilena.listening import Answer, Answers, Design
 from cantilena.listening.design import CHOICES
 from cantilena.listening.stimuli import seconds_of
 from cantilena.melody import QUARTER, Melody
-from cantilena.server.db import now
+from cantilena.server.db import now, reading
 from cantilena.server.errors import Conflict, NotFound, Unauthorized
 from cantilena.server.studies.admission import digest
 from cantilena.server.studies.group_commit import commit
@@ -70,7 +70,7 @@ _RECORD = update(StoredTrial).where(_THIS_TRIAL, StoredTrial.choice.is_(None))
 
 def next_trial(engine: Engine, code: str, token: str) -> Trial | None:
     """The first unanswered trial, which stays the same however often it is asked for."""
-    with engine.connect() as connection:
+    with reading(engine) as connection:
         run = _find(connection, _NEXT_TRIAL, code, token)
     if run.trial_id is None:
         return None
@@ -87,7 +87,7 @@ def next_trial(engine: Engine, code: str, token: str) -> Trial | None:
 
 def answer(engine: Engine, code: str, token: str, trial_id: str, reply: Reply) -> Receipt:
     """Store an answer. The first to arrive stands, and repeating it is harmless."""
-    with engine.connect() as connection:
+    with reading(engine) as connection:
         run = _find(connection, _GIVEN_TRIAL, code, token, trial=trial_id)
     if run.trial_id is None:
         raise NotFound("you have no trial with this id")
