@@ -145,7 +145,8 @@ def test_workers_share_a_sweep_and_take_over_from_one_that_dies(client, database
             eventually(lambda: job_of(client, reply)["progress"] == 3 / 4)
             doomed.kill()
             evaluation = finish(client, reply)
-            runner.resume()
+            with suppress(psutil.NoSuchProcess):  # the system may hang up on a stopped orphan
+                runner.resume()
             eventually(lambda: is_gone(runner))
     assert len(client.get(f"/api/evaluations/{evaluation['id']}").json()["result"]["cells"]) == 4
     assert "job taken over" in survivor.log

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from os.path import commonprefix
 
 from rich.console import Console
 from rich.text import Text
@@ -38,6 +39,13 @@ def print_table(
     for row in rows:
         table.add_row(*("" if cell is None else str(cell) for cell in row))
     output.print(table)
+
+
+def without_common_folder(sources: Iterable[str]) -> list[str]:
+    """Paths short enough for a table."""
+    sources = list(sources)
+    folder = commonprefix(sources).rfind("/") + 1  # noqa: RUF071 (cut back to a whole folder)
+    return [source[folder:] for source in sources]
 
 
 @contextmanager

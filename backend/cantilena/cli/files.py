@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cantilena.cli.console import output, print_json, print_table
+from cantilena.cli.console import output, print_json, print_table, without_common_folder
 from cantilena.cli.options import Json, Part, Passages, Paths, read_all, read_melodies
 
 app = typer.Typer()
@@ -31,16 +31,17 @@ def inspect(
         melodies = [MelodyDocument.of(melody) for melody in reading.melodies]
         print_json({**vars(reading), "melodies": melodies, "tunes": tunes})
     elif reading.melodies:
+        names = without_common_folder(melody.source for melody in reading.melodies)
         rows = (
             (
-                melody.source,
+                name,
                 melody.title,
                 len(melody),
                 f"{melody.key}{'*' * bool(melody.estimated & {'key', 'mode'})}",
                 f"{melody.metre or 'free'}{'*' * ('metre' in melody.estimated)}",
                 tune,
             )
-            for melody, tune in zip(reading.melodies, tunes, strict=True)
+            for name, melody, tune in zip(names, reading.melodies, tunes, strict=True)
         )
         print_table(["Source", "Title", "Notes", "Key", "Metre", "Tune"], rows)
         output.print(f"Melodies: {len(tunes):,}. Distinct tunes: {max(tunes):,}. * is an estimate.")

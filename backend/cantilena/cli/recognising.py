@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cantilena.cli.console import print_json, print_table, progress_bar
+from cantilena.cli.console import print_json, print_table, progress_bar, without_common_folder
 from cantilena.cli.options import Json, Part, Passages, Paths, read_melodies
 
 app = typer.Typer()
@@ -33,13 +33,14 @@ def recognize(
     if json:
         print_json({"results": results})
         return
+    names = without_common_folder(result.source for result in results)
     rows = (
         (
-            result.source,
+            name,
             f"none of these (nearest: {result.style})" if result.none_of_these else result.style,
             *(f"{probability:.1%}" for probability in result.probabilities.values()),
         )
-        for result in results
+        for name, result in zip(names, results, strict=True)
     )
     print_table(["Melody", "Style", *results[0].probabilities], rows)
 
@@ -91,9 +92,10 @@ def surprise(
         print_json({"results": results})
         return
     rows = []
-    for result in results:
+    names = without_common_folder(result.source for result in results)
+    for name, result in zip(names, results, strict=True):
         number, note = max(enumerate(result.notes, 1), key=lambda one: one[1].pitch_bits)
         means = f"{result.pitch_bits_per_note:.2f}", f"{result.duration_bits_per_note:.2f}"
         peak = f"note {number}: {note.pitch_bits:.1f} bits"
-        rows.append((result.source, len(result.notes), *means, peak))
+        rows.append((name, len(result.notes), *means, peak))
     print_table(["Melody", "Notes", "Pitch bits", "Duration bits", "Most surprising pitch"], rows)

@@ -1,0 +1,45 @@
+"""What each release stored still opens, whole. The expected values are regression data."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from cantilena.server.backups import restore
+from tests.melodies import wandering_tunes
+from tests.server.clients import midi_files
+
+STORED = Path(__file__).parents[1] / "stored"
+
+
+def observe(client):
+    """What the studio holds, and what each of its models makes of one melody."""
+
+    def items(path):
+        return client.get(f"/api/{path}").raise_for_status().json()["items"]
+
+    def bits(model):
+        unknown = midi_files(wandering_tunes(1, seed=1))
+        reply = client.post("/api/surprises", data={"model_id": model["id"]}, files=unknown)
+        return reply.raise_for_status().json()["results"][0]["pitch_bits_per_note"]
+
+    results = [client.get(f"/api/studies/{one['id']}/results").json() for one in items("studies")]
+    return {
+        "corpora": {
+            one["name"]: len(items(f"corpora/{one['id']}/melodies")) for one in items("corpora")
+        },
+        "composed": [[note["pitch"] for note in one["notes"]] for one in items("generations")],
+        "studies": [[one["listeners"], one["answers"], one["accuracy"]] for one in results],
+        "bits": {one["name"]: bits(one) for one in items("models")},
+    }
+
+
+@pytest.mark.parametrize("release", sorted(STORED.glob("*.zip")), ids=lambda path: path.stem)
+def test_a_released_backup_and_its_models_open(release, client, settings, tmp_path):
+    with zipfile.ZipFile(release) as kept:
+        restore(Path(kept.extract("backup", tmp_path)), settings.database)
+        expected = json.loads(kept.read("observed.json"))
+    assert observe(client) == expected | {"bits": pytest.approx(expected["bits"], rel=1e-3)}
+    for model in client.get("/api/models").json()["items"]:
+        assert client.post(f"/api/models/{model['id']}/generations").is_success
