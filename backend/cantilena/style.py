@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from cantilena.algorithms import DEFAULT_ALGORITHM, find_algorithm
 from cantilena.algorithms.contract import Model
+from cantilena.blas import one_thread
 from cantilena.documents import Document
 from cantilena.errors import InputError
 from cantilena.melody import Melody
@@ -41,6 +42,7 @@ class Recipe(Document):
             given["notation"] = notation
         return cls(algorithm=algorithm, parameters=kind.parse(given).model_dump(mode="json"))
 
+    @one_thread
     def train(
         self, melodies: Iterable[Melody], name: str = "style", progress: Progress = silent
     ) -> "Style":

@@ -3,6 +3,7 @@
 Commands import the library inside their bodies, so that `--help` loads none of it.
 """
 
+import os
 import sys
 
 import typer
@@ -24,6 +25,8 @@ app.add_typer(evaluating.app, name="evaluate")
 
 def main() -> None:
     """Run the command line. Exit 1 on bad input, and 2 on bad usage."""
+    # As `blas.one_thread`, but for good and for child processes, since the program is ours.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app()
     except CantilenaError as error:

@@ -6,6 +6,7 @@ from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecut
 from threading import Event
 from typing import TypeVar
 
+from cantilena.blas import one_thread
 from cantilena.progress import Progress, portion
 
 Task = TypeVar("Task")
@@ -21,6 +22,7 @@ def equal_steps(progress: Progress, count: int) -> list[Progress]:
     return [portion(progress, step / count, (step + 1) / count) for step in range(count)]
 
 
+@one_thread
 def in_parallel(
     work: Callable[[Task, Progress], Result], tasks: Sequence[Task], progress: Progress
 ) -> list[Result]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from cantilena.blas import one_thread
 from cantilena.melody import Melody
 from cantilena.representation.estimates.key import estimate_keys
 from cantilena.representation.estimates.metre import estimate_metres
@@ -17,6 +18,7 @@ def complete(melody: Melody, metred: bool = True) -> Melody:
     return complete_all([melody], [metred])[0]
 
 
+@one_thread
 def complete_all(melodies: Sequence[Melody], metred: Sequence[bool]) -> list[Melody]:
     """`complete` for a batch. Memory grows by 10 kB a melody, so a few hundred is a good size."""
     done = list(melodies)
