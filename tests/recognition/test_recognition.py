@@ -125,3 +125,10 @@ def test_the_commands_print_their_documents(styles, tmp_path, monkeypatch):
     assert 2 ** -note["pitch_bits"] == pytest.approx(note["pitch_distribution"]["60"])
     assert "2.mid" in run(f"{asked} --folds 3 --csv notes.csv")
     assert (tmp_path / "notes.csv").read_text("utf-8-sig").startswith("melody.id,note.id,")
+
+
+def test_styles_of_a_few_melodies_are_trusted_less(styles):
+    few = [replace(styles[0], melodies=styles[0].melodies[:3]), styles[1]]
+    excerpt = [wandering_tunes(1, seed=1, **STEPS)[0][:5]]
+    (sure,), (wary,) = recognize(excerpt, styles), recognize(excerpt, few)
+    assert 0.5 < wary.probabilities["steps"] < sure.probabilities["steps"]

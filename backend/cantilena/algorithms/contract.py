@@ -31,6 +31,14 @@ class Prediction:
     duration: FloatArray
     """Notes by `durations`, with one last column for any other duration."""
 
+    def bits(self, melody: Melody) -> tuple[FloatArray, FloatArray]:
+        """The information content of each of the melody's pitches, and of each duration."""
+        notes = np.arange(len(melody))
+        known = np.isin(melody.durations, self.durations)
+        columns = np.where(known, np.searchsorted(self.durations, melody.durations), -1)
+        pitch, duration = self.pitch[notes, melody.pitches], self.duration[notes, columns]
+        return np.log2(1 / pitch), np.log2(1 / duration)
+
 
 class Correction(Document):
     """An error that a style had to allow in order to accept a melody."""
@@ -97,6 +105,13 @@ class Model(ABC):
         A melody's costs sum to -log2 of its probability, or to a weighted sum of several such
         costs; the last includes that of ending.
         """
+
+    @classmethod
+    def bits_in_each(
+        cls, models: Sequence[Self], melodies: Sequence[Melody]
+    ) -> list[list[FloatArray]]:
+        """The `bits` of several models, for an algorithm that can read the melodies just once."""
+        return [model.bits(melodies) for model in models]
 
     @abstractmethod
     def predict(self, melodies: Sequence[Melody]) -> list[Prediction]:

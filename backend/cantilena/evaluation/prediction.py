@@ -98,11 +98,5 @@ def _ask_unseen(
 
 def _total_bits(melodies: list[Melody], style: Style) -> list[FloatArray]:
     """The bits of each melody's pitches, and of its durations."""
-    totals = []
-    for melody, expected in zip(melodies, style.model.predict(melodies), strict=True):
-        notes = np.arange(len(melody))
-        known = np.isin(melody.durations, expected.durations)
-        column = np.where(known, np.searchsorted(expected.durations, melody.durations), -1)
-        chances = expected.pitch[notes, melody.pitches], expected.duration[notes, column]
-        totals.append(-np.log2(chances).sum(axis=1))
-    return totals
+    expected = zip(style.model.predict(melodies), melodies, strict=True)
+    return [np.sum(prediction.bits(melody), axis=1) for prediction, melody in expected]

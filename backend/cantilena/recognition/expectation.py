@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from cantilena.algorithms.contract import Prediction
-from cantilena.arrays import FloatArray, IntArray
+from cantilena.arrays import FloatArray
 from cantilena.documents import Document, NoteDocument
 from cantilena.formats.spreadsheet import csv_bytes
 from cantilena.melody import PITCHES, QUARTER, Melody
@@ -55,16 +55,15 @@ def surprise(
 
 
 def _describe(melody: Melody, expected: Prediction, distribution: bool) -> Surprise:
-    known = np.isin(melody.durations, expected.durations)
-    durations = np.where(known, np.searchsorted(expected.durations, melody.durations), -1)
+    pitch_bits, duration_bits = expected.bits(melody)
     measures = {
         "pitch": melody.pitches,
         "onset": melody.onsets / QUARTER,
         "duration": melody.durations / QUARTER,
         "fermata": melody.fermatas,
-        "pitch_bits": _bits(expected.pitch, melody.pitches),
+        "pitch_bits": pitch_bits,
         "pitch_entropy": _entropy(expected.pitch),
-        "duration_bits": _bits(expected.duration, durations),
+        "duration_bits": duration_bits,
         "duration_entropy": _entropy(expected.duration),
     }
     columns: dict[str, list[Any]] = {name: column.tolist() for name, column in measures.items()}
@@ -77,15 +76,11 @@ def _describe(melody: Melody, expected: Prediction, distribution: bool) -> Surpr
         {
             "source": melody.source,
             "title": melody.title,
-            "pitch_bits_per_note": measures["pitch_bits"].mean(),
-            "duration_bits_per_note": measures["duration_bits"].mean(),
+            "pitch_bits_per_note": pitch_bits.mean(),
+            "duration_bits_per_note": duration_bits.mean(),
             "notes": [dict(zip(columns, note, strict=True)) for note in notes],
         }
     )
-
-
-def _bits(distributions: FloatArray, outcomes: IntArray) -> FloatArray:
-    return np.log2(1 / distributions[np.arange(len(outcomes)), outcomes])
 
 
 def _entropy(distributions: FloatArray) -> FloatArray:

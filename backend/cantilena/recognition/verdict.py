@@ -1,10 +1,11 @@
 """Which of several styles a melody is in, how sure that is, and where in the melody it shows."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from cantilena.algorithms.contract import Correction
+from cantilena.algorithms.contract import Correction, Model
 from cantilena.arrays import FloatArray
 from cantilena.documents import Document
 from cantilena.errors import InputError
@@ -14,8 +15,10 @@ from cantilena.recognition.batches import batches
 from cantilena.recognition.strangeness import strangeness
 from cantilena.style import Style
 
-TRUST, USUAL_TRUST = {"mixture": 1.45, "mpsg": 0.65, "ppm": 0.65}, 0.35
+TRUST, USUAL_TRUST = {"mixture": 0.8, "mpsg": 0.65, "ppm": 0.65}, 0.35
 """A melody of n notes counts as `trust * sqrt(n)` independent ones. Fitted on Essen folk songs."""
+_ENOUGH_MELODIES = 50
+"""A style that was learned from fewer is trusted less."""
 TOO_STRANGE = 1.7
 """Standard deviations. Few of a style's own unseen melodies lie further out."""
 _NOTES_AT_ONCE = 10_000
@@ -62,10 +65,12 @@ def recognize(
     if not styles:
         raise InputError("recognition needs at least one style")
     names, results = _distinct_names(styles), []
-    trust = min(TRUST.get(style.recipe.algorithm, USUAL_TRUST) for style in styles)
+    trust = min(map(_trust, styles))
+    models = [style.model for style in styles]
+    kind = type(models[0]) if len(set(map(type, models))) == 1 else Model
     for batch in batches(melodies, _NOTES_AT_ONCE // len(styles), progress):
-        bits = zip(*(style.model.bits(batch) for style in styles), strict=True)
-        corrections = zip(*(style.model.corrections(batch) for style in styles), strict=True)
+        bits = zip(*kind.bits_in_each(models, batch), strict=True)
+        corrections = zip(*(model.corrections(batch) for model in models), strict=True)
         for one in zip(batch, bits, strangeness(batch, styles), corrections, strict=True):
             results.append(_judge(names, trust, *one))
     return results
@@ -78,6 +83,11 @@ def calibrated(bits: FloatArray, notes: int, trust: float) -> FloatArray:
     """
     odds = np.exp2((bits.min() - bits) * min(1, trust / notes**0.5))
     return np.asarray(odds / odds.sum())
+
+
+def _trust(style: Style) -> float:
+    learned = min(1, len(style.melodies) / _ENOUGH_MELODIES)
+    return TRUST.get(style.recipe.algorithm, USUAL_TRUST) * math.pow(learned, 0.4)
 
 
 def _judge(

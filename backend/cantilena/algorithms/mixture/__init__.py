@@ -6,7 +6,8 @@ pitch      the experts and features for a note's pitch
 rhythm     those for its rest, duration and fermata, or the end of the melody
 counting   a corpus counted for the long-term experts
 training   fitting the gates, from the weights in prior.zip
-habits     the pickups and lengths of a style, for recognition
+portraits  melodies described as wholes, for recognition
+habits     how like a style's own those descriptions are
 walk       composing
 """
 
@@ -20,10 +21,11 @@ import numpy as np
 
 from cantilena.algorithms.anatomy import Anatomy
 from cantilena.algorithms.contract import Frame, Model, Prediction, Walk
-from cantilena.algorithms.mixture.counting import CorpusCounts, Reading
+from cantilena.algorithms.mixture.counting import QUESTIONS, CorpusCounts, Reading
 from cantilena.algorithms.mixture.encoding import Encoded
 from cantilena.algorithms.mixture.habits import Habits
 from cantilena.algorithms.mixture.pitch import PITCH
+from cantilena.algorithms.mixture.portraits import Portraits
 from cantilena.algorithms.mixture.question import Question
 from cantilena.algorithms.mixture.rhythm import RHYTHM, rhythm_label
 from cantilena.algorithms.mixture.training import fit_gates, prior_gates
@@ -42,8 +44,8 @@ from cantilena.models.gate import Gate
 from cantilena.progress import Progress, portion
 from cantilena.representation.viewpoints import VIEWPOINTS
 
-_EVIDENCE = {PITCH: (0.35, 0.65), RHYTHM: (0.25, 0.15)}
-"""What the gate's bits and the long-term experts' count for in recognition."""
+_GATE_WEIGHT = 0.5
+"""What the gate's bits count for in recognition, beside the style's habits."""
 
 
 class MixtureParameters(Document):
@@ -83,23 +85,22 @@ class Mixture(Model):
 
     def bits(self, melodies: Sequence[Melody]) -> list[FloatArray]:
         """A weighted sum of costs, since the gate's own leans on what all styles have in common."""
+        return self.bits_in_each([self], melodies)[0]
+
+    @classmethod
+    def bits_in_each(
+        cls, models: Sequence[Self], melodies: Sequence[Melody]
+    ) -> list[list[FloatArray]]:
         if not melodies:
-            return []
-        encoded = Reading.BARE.encode(melodies, self.rhythms)
-        costs = np.zeros(len(encoded.rows))
-        for question, (gate_weight, corpus_weight) in _EVIDENCE.items():
-            memory = self.counts.memory(question, Reading.BARE)
-            for rows in in_batches(question.asked(encoded)):
-                asked = encoded.take(rows)
-                chances = self._answer(Reading.BARE, question, asked)
-                gate_bits = -np.log2(chances[np.arange(len(rows)), asked[question.name]])
-                corpus_bits = question.long_term_bits(asked, memory)
-                costs[rows] += gate_weight * gate_bits + corpus_weight * corpus_bits
-        costs[encoded["rhythm"] > len(self.rhythms)] += NEW_RHYTHM_BITS * _EVIDENCE[RHYTHM][0]
-        ending = encoded.notes["ending"]
-        costs[np.roll(ending, -1)] += costs[ending]
-        wholes = zip(by_melody(costs[~ending], melodies), self.habits.bits(melodies), strict=True)
-        return [notes + whole / len(notes) for notes, whole in wholes]
+            return [[] for _ in models]
+        notes = NoteTable.of(melodies)
+        encoded, portraits = Reading.BARE.encode(melodies, models[0].rhythms), Portraits.of(notes)
+        costs = (
+            _GATE_WEIGHT * one._gate_bits(encoded.under(one.rhythms, notes))
+            + one.habits.bits(portraits)
+            for one in models
+        )
+        return [by_melody(one, melodies) for one in costs]
 
     def predict(self, melodies: Sequence[Melody]) -> list[Prediction]:
         readings = [Reading.for_predicting(melody) for melody in melodies]
@@ -121,6 +122,18 @@ class Mixture(Model):
             PITCH.tree("interval", pitches, VIEWPOINTS["interval"].label),
             RHYTHM.tree("rhythm", rhythms, partial(rhythm_label, self.rhythms)),
         )
+
+    def _gate_bits(self, encoded: Encoded) -> FloatArray:
+        """The cost of each bare note; a melody's last includes that of ending."""
+        costs = NEW_RHYTHM_BITS * (encoded["rhythm"] > len(self.rhythms))
+        for question in QUESTIONS:
+            for rows in in_batches(question.asked(encoded)):
+                asked = encoded.take(rows)
+                chances = self._answer(Reading.BARE, question, asked)
+                costs[rows] -= np.log2(chances[np.arange(len(rows)), asked[question.name]])
+        ending = encoded.notes["ending"]
+        costs[np.roll(ending, -1)] += costs[ending]
+        return np.asarray(costs[~ending])
 
     def _predict(self, melodies: Sequence[Melody], reading: Reading) -> list[Prediction]:
         encoded = reading.encode(melodies, self.rhythms)

@@ -90,7 +90,7 @@ class Encoded:
             index=notes["index"] + ending,
             onset=notes["onset"] + ending * notes["duration"],
             rest=notes["rest"] * ~ending,
-            rhythm=np.insert(rhythm_symbols(table, rhythms), ends, len(rhythms)),
+            rhythm=_rhythm_outcomes(table, rhythms),
             ending=ending,
         )
         progress(0.2)
@@ -98,6 +98,13 @@ class Encoded:
         encoded = cls(forest, rows, rhythms, *hear(forest, rows, notes))
         encoded.write("context", "rhythm", "pitch", progress=portion(progress, 0.5, 1))
         return encoded
+
+    def under(self, rhythms: Rhythms, table: NoteTable) -> Self:
+        """The melodies of `table`, which these are, for a model that knows other rhythms."""
+        notes = self.notes.having(rhythm=_rhythm_outcomes(table, rhythms))
+        forest = replace(self.forest, values=self.forest.values.copy())
+        forest.values[NUMBERS["rhythm"]] = notes["rhythm"]
+        return replace(self, forest=forest, rhythms=rhythms, notes=notes)
 
     def write(self, *stages: Reads, progress: Progress = silent) -> None:
         """Put into the forest the attributes that are known at these stages of a note."""
@@ -121,3 +128,7 @@ class Encoded:
 
     def _attribute(self, name: str) -> IntArray:
         return np.asarray(self.forest.values[NUMBERS[name]])
+
+
+def _rhythm_outcomes(table: NoteTable, rhythms: Rhythms) -> IntArray:
+    return np.insert(rhythm_symbols(table, rhythms), table.starts[1:], len(rhythms))

@@ -19,7 +19,6 @@ from cantilena.progress import Progress, silent
 from cantilena.representation.events import Column
 
 _SMOOTHING = Smoothing(discount=0.5, constant=0.5, per_symbol=1.0)
-_WARY_SMOOTHING = Smoothing(constant=6, per_symbol=6)
 _UNIFORM = 1 / 40
 _HEDGE = 1e-3
 """The share of the probability that stays with the scouts, whatever the gate thinks."""
@@ -96,7 +95,6 @@ class Question(ABC):
         self.name, self._candidates = name, candidates
         self._scouts = Panel(scouts, WINDOW, _SMOOTHING)
         self._panel = Panel([*scouts, *experts], WINDOW, _SMOOTHING)
-        self._wary = Panel([*scouts, *experts], 0, _WARY_SMOOTHING)
         self._echoes = Echoes(echoes, WINDOW)
 
     def count(self, encoded: Encoded, least: int = 1, progress: Progress = silent) -> Counts:
@@ -149,17 +147,6 @@ class Question(ABC):
             shape=(len(odds),),
         )
         return Shortlist(odds, candidates, Choices(features, situations, offsets))
-
-    def long_term_bits(self, encoded: Encoded, memory: LongTermMemory) -> FloatArray:
-        """The bits of what came at each row, averaged over the long-term experts alone."""
-        panel = self._wary
-        symbols = encoded.forest.values[:, encoded.rows][panel.targets, :, None]
-        mass, escape, _ = panel.consult(
-            memory.counts, encoded.forest, encoded.rows, symbols, memory.least
-        )
-        long = [one.kind == LONG_TERM for one in panel.experts]
-        bits = -np.log2(mass[:, long, 0] + escape[:, long] * _UNIFORM, dtype=np.float64)
-        return np.asarray(bits.mean(axis=1))
 
     def _consult(
         self, panel: Panel, encoded: Encoded, memory: LongTermMemory, candidates: IntArray
