@@ -31,9 +31,10 @@ class _Line:
 _LINES: WeakKeyDictionary[Engine, _Line] = WeakKeyDictionary()
 
 
-def commit(engine: Engine, write: Callable[[Session], Outcome]) -> Outcome:
+def commit(engine: Engine, write: Callable[[Session], Outcome], joining: bool = False) -> Outcome:
     """Call `write` in a transaction that others may share. It may refuse only before it writes."""
-    line = _LINES.setdefault(engine, _Line())
+    queued = joining or engine.dialect.name == "sqlite"
+    line = _LINES.setdefault(engine, _Line()) if queued else _Line()
     outcome: Future[Outcome] = Future()
     line.waiting.put((write, outcome))
     with line.turn:
