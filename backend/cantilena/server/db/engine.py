@@ -28,7 +28,8 @@ def connect(url: URL) -> Engine:
         pool_size=CONNECTIONS,
         max_overflow=0,  # opening and closing spare connections would add to any backlog
         pool_use_lifo=True,
-        pool_pre_ping=not is_file,
+        # No ping before each request: after a restart one gets a 503, and the pool starts afresh.
+        pool_recycle=300,
         hide_parameters=True,
         json_serializer=lambda value: to_json(value, inf_nan_mode="null").decode(),
         json_deserializer=from_json,

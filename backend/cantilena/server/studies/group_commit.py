@@ -31,10 +31,9 @@ class _Line:
 _LINES: WeakKeyDictionary[Engine, _Line] = WeakKeyDictionary()
 
 
-def commit(engine: Engine, write: Callable[[Session], Outcome], joining: bool = False) -> Outcome:
+def commit(engine: Engine, write: Callable[[Session], Outcome]) -> Outcome:
     """Call `write` in a transaction that others may share. It may refuse only before it writes."""
-    queued = joining or engine.dialect.name == "sqlite"
-    line = _LINES.setdefault(engine, _Line()) if queued else _Line()
+    line = _LINES.setdefault(engine, _Line())
     outcome: Future[Outcome] = Future()
     line.waiting.put((write, outcome))
     with line.turn:

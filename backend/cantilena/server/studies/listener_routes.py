@@ -63,7 +63,7 @@ def read_invitation(session: Db, code: str) -> Invitation:
 def join_study(engine: Database, request: Request, code: str, consent: Consent) -> Admission:
     """Take part."""
     _JOINS.hit(address_of(request))
-    return commit(engine, lambda session: admission.join(session, code, consent), joining=True)
+    return commit(engine, lambda session: admission.join(session, code, consent))
 
 
 @router.put("/profile", status_code=204)
