@@ -95,7 +95,7 @@ def _enrol(session: Session, study: Study, consent: Consent, token: str) -> None
     # A whole hall may join at once, and the ORM would double the cost.
     session.connection().execute(insert(Listener), listener)
     session.connection().execute(
-        insert(StoredTrial).returning(StoredTrial.id),  # which makes it a single statement
+        insert(StoredTrial),
         [
             {"listener_id": listener["id"], "number": number, **trial._asdict()}
             for number, trial in enumerate(trials, 1)
