@@ -28,8 +28,7 @@ def connect(url: URL) -> Engine:
         pool_size=CONNECTIONS,
         max_overflow=0,  # opening and closing spare connections would add to any backlog
         pool_use_lifo=True,
-        # No ping before each request: after a restart one gets a 503, and the pool starts afresh.
-        pool_recycle=300,
+        pool_pre_ping=not is_file,
         hide_parameters=True,
         json_serializer=lambda value: to_json(value, inf_nan_mode="null").decode(),
         json_deserializer=from_json,

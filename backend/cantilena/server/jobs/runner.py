@@ -97,7 +97,7 @@ def main() -> None:
     orders: SimpleQueue[str] = SimpleQueue()
     processes.obey_parent(orders.put, on_end=lambda: processes.kill_family(os.getpid()))
     if sys.platform != "win32":
-        os.nice(10)  # listeners come first
+        os.nice(5)  # listeners come first
     settings = Settings.read()
     logs.configure(settings.log_level)
     features.load("tasks")
