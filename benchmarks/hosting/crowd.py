@@ -39,23 +39,31 @@ class Crowd:
                 if self.leaving:
                     return
                 if not headers:
-                    run = await self._ask(phone, "POST", "", json={"consent": True})
-                    headers = {"Authorization": f"Bearer {run['token']}"}
+                    headers = await self._join(phone)
                 trial = await self._ask(phone, "GET", "/trial", headers=headers)
                 choice = random.randrange(2)
                 path, reply = f"/trials/{trial['id']}", {"choice": choice}
                 receipt = await self._ask(phone, "PUT", path, json=reply, headers=headers)
                 self.answers[trial["id"]] = choice
-                headers = headers if receipt["remaining"] else {}
+                if not receipt["remaining"]:
+                    await self._ask(phone, "GET", "/debrief", headers=headers)
+                    headers = {}
                 due = max(due + self.interval, time.monotonic())
+
+    async def _join(self, phone: aiohttp.ClientSession) -> dict[str, str]:
+        await self._ask(phone, "GET", "")
+        run = await self._ask(phone, "POST", "", json={"consent": True})
+        headers = {"Authorization": f"Bearer {run['token']}"}
+        await self._ask(phone, "PUT", "/profile", json={"training": "some"}, headers=headers)
+        return headers
 
     async def _ask(self, phone: aiohttp.ClientSession, method: str, path: str, **options) -> dict:
         start = time.monotonic()
         while time.monotonic() < start + _PATIENCE_SECONDS:
             try:
                 async with phone.request(method, self.url + path, **options) as reply:
-                    if reply.status == 200:
-                        document = await reply.json()
+                    if reply.ok:
+                        document = await reply.json(content_type=None)
                         self.seconds.append(time.monotonic() - start)
                         return document
                     self.errors[str(reply.status)] += 1

@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import func, select
 
 from cantilena.server.db import now
-from cantilena.server.studies import runs
+from cantilena.server.studies import trials
 from cantilena.server.studies.tables import Listener, StoredTrial
 
 
@@ -103,7 +103,7 @@ def test_an_answer_cannot_come_sooner_than_the_melodies_last(draft, monkeypatch)
     start = now()
 
     def after(seconds):
-        monkeypatch.setattr(runs, "now", lambda: start + timedelta(seconds=seconds))
+        monkeypatch.setattr(trials, "now", lambda: start + timedelta(seconds=seconds))
 
     after(0)
     trial = listener.trial()

@@ -1,12 +1,14 @@
 """The database: SQLite or Postgres, behaving alike."""
 
+from cantilena.server.db.batches import Batches, execute
 from cantilena.server.db.chunks import Chunk
-from cantilena.server.db.engine import connect, reading
+from cantilena.server.db.engine import connect
 from cantilena.server.db.facts import Fact, establish
 from cantilena.server.db.rows import Base, Resource, belongs_to, count, find, lock, new_id, now
 
 __all__ = [
     "Base",
+    "Batches",
     "Chunk",
     "Fact",
     "Resource",
@@ -14,9 +16,9 @@ __all__ = [
     "connect",
     "count",
     "establish",
+    "execute",
     "find",
     "lock",
     "new_id",
     "now",
-    "reading",
 ]

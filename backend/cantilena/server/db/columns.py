@@ -10,6 +10,8 @@ from sqlalchemy import DateTime, Dialect, LargeBinary, Text, TypeDecorator
 from cantilena.melody import Melody
 from cantilena.representation.corpus import Heading
 
+_JSON = make_converter()
+
 
 class TextColumn(TypeDecorator[str]):
     """Any text. What Postgres cannot hold (NUL, half a surrogate pair) is replaced."""
@@ -39,24 +41,26 @@ class MelodyColumn(TypeDecorator[Melody]):
 
     impl = LargeBinary
     cache_ok = True
-    _json = make_converter()
 
     def process_bind_param(self, value: Melody | None, dialect: Dialect) -> bytes | None:
         if value is None:
             return None
         notes = np.array([value.pitches, value.onsets, value.durations, value.fermatas], "<i8")
-        heading = self._json.dumps(value, unstructure_as=Heading)
+        heading = _JSON.dumps(value, unstructure_as=Heading)
         return zlib.compress(heading.encode() + b"\n" + notes.tobytes(), level=1)
 
     def process_result_value(self, value: bytes | None, dialect: Dialect) -> Melody | None:
-        if value is None:
-            return None
-        heading, _, notes = zlib.decompress(value).partition(b"\n")
-        pitches, onsets, durations, fermatas = np.frombuffer(notes, "<i8").reshape(4, -1)
-        return Melody(
-            pitches=pitches,
-            onsets=onsets,
-            durations=durations,
-            fermatas=fermatas,
-            **vars(self._json.loads(heading, Heading)),
-        )
+        return None if value is None else unpack_melody(value)
+
+
+def unpack_melody(packed: bytes) -> Melody:
+    """The melody that a `MelodyColumn` holds as these bytes."""
+    heading, _, notes = zlib.decompress(packed).partition(b"\n")
+    pitches, onsets, durations, fermatas = np.frombuffer(notes, "<i8").reshape(4, -1)
+    return Melody(
+        pitches=pitches,
+        onsets=onsets,
+        durations=durations,
+        fermatas=fermatas,
+        **vars(_JSON.loads(heading, Heading)),
+    )

@@ -42,14 +42,6 @@ def connect(url: URL) -> Engine:
     return engine
 
 
-def reading(engine: Engine) -> Connection:
-    """A connection for one query. On Postgres a transaction would triple its round trips."""
-    connection = engine.connect()
-    if engine.dialect.name == "postgresql":
-        connection.execution_options(isolation_level="AUTOCOMMIT")
-    return connection
-
-
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
     for pragma in ("foreign_keys = ON", "synchronous = FULL", "journal_size_limit = 67108864"):
         connection.execute(f"PRAGMA {pragma}")

@@ -1,55 +1,42 @@
-"""Letting listeners in, and knowing them again."""
+"""Letting listeners in. A whole hall may arrive at once, so they are let in together."""
 
-import hashlib
 import math
 import secrets
+from typing import Any
 
-from sqlalchemy import insert, select
-from sqlalchemy.orm import Session
+from sqlalchemy import Connection, Row, bindparam, func, insert, select, update
 
 from cantilena.listening import Design, Preparation, schedule
 from cantilena.listening.design import MAX_LISTENERS
-from cantilena.server.db import lock, new_id
+from cantilena.server.db import Batches, new_id
 from cantilena.server.errors import Conflict, NotFound
 from cantilena.server.studies.listener_schemas import Admission, Consent, Invitation
-from cantilena.server.studies.service import attendance
+from cantilena.server.studies.runs import THIS_LISTENER, digest
 from cantilena.server.studies.tables import Listener, StoredTrial, Study
 
 _SECONDS_BEFORE, _SECONDS_TO_DECIDE = 40, 6
 
+_COLUMNS = Study.id, Study.name, Study.status, Study.design, Study.preparation, Study.admitted
+_THIS_STUDY = Study.code == bindparam("given")
+_READ = select(*_COLUMNS).where(_THIS_STUDY)
+_LOCK = update(Study).where(_THIS_STUDY).values(admitted=Study.admitted).returning(*_COLUMNS)
+_COUNT = update(Study).where(Study.id == bindparam("study"))
 
-def digest(token: str) -> str:
-    """What is stored of a token, so that a copy of the database opens nobody's run."""
-    return hashlib.sha256(token.encode()).hexdigest()
 
-
-def invitation(session: Session, code: str) -> Invitation:
+async def invitation(batches: Batches, code: str) -> Invitation:
     """What the study with this code asks of a listener."""
-    study = _announced(session, code)
-    design, preparation = Design.parse(study.design), Preparation.parse(study.preparation or {})
-    seconds = design.trials * (design.melodies * preparation.seconds + _SECONDS_TO_DECIDE)
-    return Invitation(
-        name=study.name,
-        status=study.status,
-        minutes=math.ceil((_SECONDS_BEFORE + seconds) / 60),
-        **design.model_dump(include=set(Invitation.model_fields)),
-    )
+    return await batches.read(_invite, code, None)
 
 
-def join(session: Session, code: str, consent: Consent) -> Admission:
+async def join(batches: Batches, code: str, consent: Consent) -> Admission:
     """Give a new listener the next place in the schedule, or a returning one their own."""
-    study = lock(session, Study, _announced(session, code).id)
-    listener = _returning(session, study, consent)
     token = secrets.token_urlsafe(24)
-    if listener:
-        listener.token_hash = digest(token)
-    else:
-        _enrol(session, study, consent, token)
+    if refusal := await batches.write(_admit, code, (consent, digest(token))):
+        raise Conflict(refusal)
     return Admission(token=token)
 
 
-def _announced(session: Session, code: str) -> Study:
-    study = session.scalar(select(Study).where(Study.code == code.upper()))
+def _announced(study: Row[Any] | None) -> Row[Any]:
     if study is None:
         raise NotFound("no study has this code")
     if study.status == "draft":
@@ -57,48 +44,86 @@ def _announced(session: Session, code: str) -> Study:
     return study
 
 
-def _returning(session: Session, study: Study, consent: Consent) -> Listener | None:
-    if consent.prolific_pid is None:
+def _invite(connection: Connection, code: str, callers: list[None]) -> list[Invitation]:
+    study = _announced(connection.execute(_READ, {"given": code}).first())
+    design, preparation = Design.parse(study.design), Preparation.parse(study.preparation)
+    seconds = design.trials * (design.melodies * preparation.seconds + _SECONDS_TO_DECIDE)
+    terms = Invitation(
+        name=study.name,
+        status=study.status,
+        minutes=math.ceil((_SECONDS_BEFORE + seconds) / 60),
+        **design.model_dump(include=set(Invitation.model_fields)),
+    )
+    return [terms] * len(callers)
+
+
+def _admit(
+    connection: Connection, code: str, callers: list[tuple[Consent, str]]
+) -> list[str | None]:
+    """Why each caller is turned away, if they are. The others' token hashes are stored."""
+    study = _announced(connection.execute(_LOCK, {"given": code}).first())
+    phase = {"study_id": study.id, "pilot": study.status == "pilot"}
+    places = _places_left(connection, study)
+    participants = _participants(connection, phase, [consent for consent, _ in callers])
+    newcomers: list[dict[str, Any]] = []
+    returning: list[dict[str, Any]] = []
+
+    def let_in(consent: Consent, token_hash: str) -> str | None:
+        pid, session = consent.prolific_pid, consent.prolific_session_id
+        if pid in participants:
+            # A participant's id is known to all they have worked for; the session's is not.
+            if session is None or session != participants[pid]["prolific_session_id"]:
+                return "this participant has already joined; carry on in the browser first used"
+            returning.append({"listener": participants[pid]["id"], "token_hash": token_hash})
+        elif study.status == "closed":
+            return "this study has closed"
+        elif len(newcomers) >= places:
+            return "this study has all the listeners that it needs"
+        else:
+            place = {"id": new_id(), "number": study.admitted + len(newcomers)}
+            told = consent.model_dump(exclude={"consent"})
+            newcomers.append({**phase, **place, **told, "token_hash": token_hash})
+            if pid:
+                participants[pid] = newcomers[-1]
         return None
-    listener = session.scalar(
-        select(Listener).filter_by(
-            study_id=study.id, pilot=study.status == "pilot", prolific_pid=consent.prolific_pid
-        )
-    )
-    # A participant's id is known to every researcher they have worked for; the session's is not.
-    given = consent.prolific_session_id
-    if listener and (given is None or given != listener.prolific_session_id):
-        raise Conflict("this participant has already joined; carry on in the browser first used")
-    return listener
+
+    refusals = [let_in(*caller) for caller in callers]
+    if newcomers:
+        _enrol(connection, study, newcomers)
+    if returning:
+        connection.execute(update(Listener).where(THIS_LISTENER), returning)
+    return refusals
 
 
-def _enrol(session: Session, study: Study, consent: Consent, token: str) -> None:
-    design, preparation = Design.parse(study.design), Preparation.parse(study.preparation or {})
-    if study.status == "closed":
-        raise Conflict("this study has closed")
-    capped = design.stop_when_full and study.status == "open"
-    if study.admitted >= MAX_LISTENERS or (
-        capped and attendance(session, study).finished >= (design.planned_listeners or 0)
-    ):
-        raise Conflict("this study has all the listeners that it needs")
-    listener = {
-        "id": new_id(),
-        "study_id": study.id,
-        "pilot": study.status == "pilot",
-        "number": study.admitted,
-        "token_hash": digest(token),
-        **consent.model_dump(exclude={"consent"}),
-    }
-    trials = schedule(
-        preparation.pairs, len(preparation.models), design.trials, design.seed or 0, study.admitted
-    )
-    # A whole hall may join at once, and the ORM would double the cost.
-    session.connection().execute(insert(Listener), listener)
-    session.connection().execute(
-        insert(StoredTrial),
-        [
-            {"listener_id": listener["id"], "number": number, **trial._asdict()}
-            for number, trial in enumerate(trials, 1)
-        ],
-    )
-    study.admitted += 1
+def _places_left(connection: Connection, study: Row[Any]) -> int:
+    design = Design.parse(study.design)
+    if design.stop_when_full and study.status == "open":
+        finished = select(func.count(Listener.score)).filter_by(study_id=study.id, pilot=False)
+        if connection.execute(finished).scalar_one() >= (design.planned_listeners or 0):
+            return 0
+    return int(MAX_LISTENERS - study.admitted)
+
+
+def _participants(
+    connection: Connection, phase: dict[str, Any], consents: list[Consent]
+) -> dict[str | None, dict[str, Any]]:
+    """Those of these Prolific participants who have joined before."""
+    pids = [consent.prolific_pid for consent in consents if consent.prolific_pid]
+    if not pids:
+        return {}
+    earlier = select(Listener.id, Listener.prolific_pid, Listener.prolific_session_id)
+    rows = connection.execute(earlier.filter_by(**phase).where(Listener.prolific_pid.in_(pids)))
+    return {row.prolific_pid: row._asdict() for row in rows}
+
+
+def _enrol(connection: Connection, study: Row[Any], newcomers: list[dict[str, Any]]) -> None:
+    design, preparation = Design.parse(study.design), Preparation.parse(study.preparation)
+    plan = preparation.pairs, len(preparation.models), design.trials, design.seed or 0
+    trials = [
+        {"listener_id": listener["id"], "number": number, **trial._asdict()}
+        for listener in newcomers
+        for number, trial in enumerate(schedule(*plan, listener["number"]), 1)
+    ]
+    connection.execute(insert(Listener), newcomers)
+    connection.execute(insert(StoredTrial), trials)
+    connection.execute(_COUNT, {"study": study.id, "admitted": study.admitted + len(newcomers)})

@@ -4,10 +4,8 @@ from typing import Annotated
 
 from fastapi import Depends, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
-from sqlalchemy import Engine
 
-from cantilena.server.studies import admission, runs
-from cantilena.server.studies.group_commit import commit
+from cantilena.server.studies import admission, runs, trials
 from cantilena.server.studies.listener_schemas import (
     Admission,
     Consent,
@@ -18,7 +16,7 @@ from cantilena.server.studies.listener_schemas import (
     Reply,
     Trial,
 )
-from cantilena.server.web import Db, RateLimit, address_of, api_router
+from cantilena.server.web import RateLimit, address_of, api_router
 
 router = api_router("/api/listen/{code}", "listening")
 
@@ -27,58 +25,56 @@ _bearer = HTTPBearer(scheme_name="listener", description="From joining a study."
 _JOINS = RateLimit(5000, 60, "new listeners from this address")
 
 
-async def _token(given: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]) -> str:
-    return given.credentials if given else ""
+async def _caller(
+    request: Request,
+    code: str,
+    bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)],
+) -> runs.Caller:
+    token = bearer.credentials if bearer else ""
+    return runs.Caller(request.app.state.batches, code.upper(), runs.digest(token))
 
 
-async def _engine(request: Request) -> Engine:
-    engine: Engine = request.app.state.engine
-    return engine
-
-
-Token = Annotated[str, Depends(_token)]
-Database = Annotated[Engine, Depends(_engine)]
-"""For the busy routes, which share their commits and so have no transaction of their own."""
+Caller = Annotated[runs.Caller, Depends(_caller)]
 
 
 @router.get("/trial", response_model=Trial, responses={204: {"description": "All are answered."}})
-def next_trial(engine: Database, code: str, token: Token) -> Trial | Response:
+async def next_trial(caller: Caller) -> Trial | Response:
     """The next unanswered trial."""
-    return runs.next_trial(engine, code, token) or Response(status_code=204)
+    return await trials.next_trial(caller) or Response(status_code=204)
 
 
 @router.put("/trials/{trial_id}")
-def answer_trial(engine: Database, code: str, token: Token, trial_id: str, reply: Reply) -> Receipt:
+async def answer_trial(caller: Caller, trial_id: str, reply: Reply) -> Receipt:
     """Answer a trial. One that comes too soon gets 409 with `Retry-After`."""
-    return runs.answer(engine, code, token, trial_id, reply)
+    return await trials.answer(caller, trial_id, reply)
 
 
 @router.get("")
-def read_invitation(session: Db, code: str) -> Invitation:
+async def read_invitation(request: Request, code: str) -> Invitation:
     """What a study asks of its listeners."""
-    return admission.invitation(session, code)
+    return await admission.invitation(request.app.state.batches, code.upper())
 
 
 @router.post("")
-def join_study(engine: Database, request: Request, code: str, consent: Consent) -> Admission:
+async def join_study(request: Request, code: str, consent: Consent) -> Admission:
     """Take part."""
     _JOINS.hit(address_of(request))
-    return commit(engine, lambda session: admission.join(session, code, consent))
+    return await admission.join(request.app.state.batches, code.upper(), consent)
 
 
 @router.put("/profile", status_code=204)
-def describe_listener(session: Db, code: str, token: Token, profile: Profile) -> None:
+async def describe_listener(caller: Caller, profile: Profile) -> None:
     """Give one's musical training and the outcome of the sound check. This is optional."""
-    runs.describe(session, code, token, profile)
+    await runs.describe(caller, profile)
 
 
 @router.get("/debrief")
-def read_debrief(session: Db, code: str, token: Token) -> Debrief:
+async def read_debrief(caller: Caller) -> Debrief:
     """One's score and the completion link, after the last answer."""
-    return runs.debrief(session, code, token)
+    return await runs.debrief(caller)
 
 
 @router.delete("/run", status_code=204)
-def withdraw(session: Db, code: str, token: Token) -> None:
+async def withdraw(caller: Caller) -> None:
     """Withdraw, deleting one's answers and everything else about the run."""
-    runs.withdraw(session, code, token)
+    await runs.withdraw(caller)

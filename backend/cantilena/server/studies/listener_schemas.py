@@ -7,7 +7,7 @@ from pydantic import Field, StrictInt
 from cantilena.documents import Document
 from cantilena.listening.design import Kind, Training
 
-ProlificId = Annotated[str, Field(min_length=1, max_length=200)]
+ProlificId = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00]*$")]
 
 
 class Invitation(Document):

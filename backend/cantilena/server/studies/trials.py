@@ -1,0 +1,161 @@
+"""Asking a listener the next question, and storing the answer.
+
+A thousand listeners may be here at once, so the statements are built once and skip the ORM.
+"""
+
+import math
+from datetime import timedelta
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from fastapi import HTTPException
+from sqlalchemy import (
+    Connection,
+    LargeBinary,
+    Row,
+    and_,
+    bindparam,
+    func,
+    select,
+    type_coerce,
+    update,
+)
+from sqlalchemy.orm import aliased
+
+from cantilena.errors import InputError
+from cantilena.listening import Answer, Answers
+from cantilena.listening.design import CHOICES, Kind
+from cantilena.listening.stimuli import seconds_of
+from cantilena.melody import QUARTER
+from cantilena.server.db import execute, now
+from cantilena.server.db.columns import unpack_melody
+from cantilena.server.errors import Conflict, NotFound
+from cantilena.server.studies.listener_schemas import Option, Receipt, Reply, Trial
+from cantilena.server.studies.runs import (
+    RUNS,
+    THIS_LISTENER,
+    Caller,
+    Run,
+    design_of,
+    running_design,
+)
+from cantilena.server.studies.tables import Listener, StoredPair, StoredTrial, Study
+
+_any = aliased(StoredTrial)
+_FIRST_UNANSWERED = (
+    select(func.min(_any.number)).where(_any.listener_id == Listener.id, _any.choice.is_(None))
+).scalar_subquery()
+_NEXT_TRIAL = (
+    RUNS.add_columns(StoredTrial.id.label("trial_id"), StoredTrial.number)
+    .add_columns(StoredTrial.real_first, StoredTrial.heard_by)
+    .add_columns(type_coerce(StoredPair.real, LargeBinary).label("real"))
+    .add_columns(type_coerce(StoredPair.generated, LargeBinary).label("generated"))
+    .outerjoin(
+        StoredTrial,
+        and_(StoredTrial.listener_id == Listener.id, StoredTrial.number == _FIRST_UNANSWERED),
+    )
+    .outerjoin(
+        StoredPair, and_(StoredPair.study_id == Study.id, StoredPair.number == StoredTrial.pair)
+    )
+)
+_THIS_TRIAL = StoredTrial.id == bindparam("trial")
+_START_CLOCK = update(StoredTrial).where(_THIS_TRIAL, StoredTrial.heard_by.is_(None))
+_RECORD = update(StoredTrial).where(_THIS_TRIAL, StoredTrial.choice.is_(None))
+_ANSWERS = select(
+    StoredTrial.id, StoredTrial.number, StoredTrial.real_first, StoredTrial.choice
+).where(StoredTrial.listener_id == bindparam("listener"), StoredTrial.choice.is_not(None))
+_SCORE = update(Listener).where(THIS_LISTENER)
+
+
+class _Sound(NamedTuple):
+    option: Option
+    seconds: float
+    tempo_bpm: float | None
+
+
+class _Entry(NamedTuple):
+    values: dict[str, Any]
+    finishes: tuple[str, Kind] | None
+    """The listener to be scored, if this is their last answer."""
+
+
+async def next_trial(caller: Caller) -> Trial | None:
+    """The first unanswered trial, which stays the same however often it is asked for."""
+    run = await caller.run(_NEXT_TRIAL)
+    if run.trial_id is None:
+        return None
+    design = running_design(run)
+    real, generated = _sound(run.real), _sound(run.generated)
+    sounds = ((real, generated) if run.real_first else (generated, real))[: design.melodies]
+    if design.require_full_playback and run.heard_by is None:
+        heard_by = now() + timedelta(seconds=sum(sound.seconds for sound in sounds))
+        await caller.batches.write(
+            execute, _START_CLOCK, {"trial": run.trial_id, "heard_by": heard_by}
+        )
+    options = [sound.option for sound in sounds]
+    return Trial(id=run.trial_id, number=run.number, tempo_bpm=real.tempo_bpm, options=options)
+
+
+async def answer(caller: Caller, trial_id: str, reply: Reply) -> Receipt:
+    """Store an answer. The first to arrive stands, and repeating it is harmless."""
+    run = await caller.run(_NEXT_TRIAL)
+    if trial_id != run.trial_id:
+        return await _repeat(caller, run, trial_id, reply)
+    design = running_design(run)
+    if reply.choice >= len(CHOICES[design.kind]):
+        raise InputError("choice: must be 0 or 1")
+    if run.heard_by and (wait := math.ceil((run.heard_by - now()).total_seconds())) > 0:
+        refusal = f"the melodies cannot have played to the end yet; answer again in {wait} s"
+        raise HTTPException(409, refusal, {"Retry-After": str(wait)})
+    values = {"trial": trial_id, "answered_at": now(), **reply.model_dump()}
+    remaining = design.trials - run.number
+    entry = _Entry(values, None if remaining else (run.id, design.kind))
+    if await caller.batches.write(_record, None, entry):
+        return Receipt(remaining=remaining)
+    return await answer(caller, trial_id, reply)  # to read what was stored
+
+
+async def _repeat(caller: Caller, run: Run, trial_id: str, reply: Reply) -> Receipt:
+    """Hold a reply against the answer that is stored."""
+    stored = await caller.batches.read(_find_answers, run.id, trial_id)
+    if stored is None:
+        raise NotFound("you have no trial with this id")
+    if stored.choice != reply.choice:
+        raise Conflict("this trial already has another answer")
+    return Receipt(remaining=design_of(run.design).trials - stored.number)
+
+
+@lru_cache(1024)
+def _sound(packed: bytes) -> _Sound:
+    melody = unpack_melody(packed)
+    onsets = (melody.onsets - melody.onsets[0]) / QUARTER
+    notes = zip(
+        melody.pitches.tolist(), onsets.tolist(), (melody.durations / QUARTER).tolist(), strict=True
+    )
+    option = Option.model_validate(
+        {"notes": [{"pitch": p, "onset": onset, "duration": d} for p, onset, d in notes]}
+    )
+    return _Sound(option, seconds_of(melody), melody.tempo_bpm)
+
+
+def _find_answers(
+    connection: Connection, listener_id: str, trial_ids: list[str]
+) -> list[Row[Any] | None]:
+    rows = {row.id: row for row in connection.execute(_ANSWERS, {"listener": listener_id})}
+    return [rows.get(trial_id) for trial_id in trial_ids]
+
+
+def _record(connection: Connection, _: None, entries: list[_Entry]) -> list[bool]:
+    """Whether each answer is surely stored. None is sure if any lost a race, here or elsewhere."""
+    stored = connection.execute(_RECORD, [entry.values for entry in entries]).rowcount
+    for entry in entries:
+        if entry.finishes:
+            _score(connection, *entry.finishes)
+    return [stored == len(entries)] * len(entries)
+
+
+def _score(connection: Connection, listener_id: str, kind: Kind) -> None:
+    given = connection.execute(_ANSWERS, {"listener": listener_id})
+    if answers := [Answer(0, 0, 0, row.real_first, row.choice) for row in given]:
+        score = float(Answers.of(answers).scores(kind).mean())
+        connection.execute(_SCORE, {"listener": listener_id, "score": score})
