@@ -9,6 +9,7 @@ from fastapi import FastAPI
 from cantilena.server.access.gate import is_open
 from cantilena.server.web.problems import MEDIA_TYPE, ProblemDetails
 
+_BEARER = {"type": "http", "scheme": "bearer"}
 _PROBLEM = {"content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/ProblemDetails"}}}}
 
 
@@ -20,7 +21,10 @@ def describe(app: FastAPI) -> None:
     def openapi() -> dict[str, Any]:
         document = draft()
         components = document["components"]
-        components.setdefault("securitySchemes", {})["owner"] = {"type": "http", "scheme": "bearer"}
+        components["securitySchemes"] = {
+            "owner": _BEARER,
+            "listener": {**_BEARER, "description": "From joining a study."},
+        }
         for unused in ("HTTPValidationError", "ValidationError"):
             components["schemas"].pop(unused, None)
         components["schemas"]["ProblemDetails"] = ProblemDetails.model_json_schema(

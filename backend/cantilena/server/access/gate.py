@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from cantilena.server.access import service
 from cantilena.server.errors import Forbidden, Unauthorized
-from cantilena.server.web import RateLimit, address_of
+from cantilena.server.web import RateLimit, address_of, bearer_token
 
 OPEN = (
     r"GET /api/(health|ready)",
@@ -68,9 +68,8 @@ class Gate:
                 service.current_token, state.engine, state.settings
             )
             self._token_expiry = time.monotonic() + _TOKEN_SECONDS
-        scheme, _, given = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() == "bearer":
-            if not service.same(given.strip(), self._token):
+        if (given := bearer_token(request)) is not None:
+            if not service.same(given, self._token):
                 raise Unauthorized("the token is wrong; `cantilena token` prints the right one")
         elif service.cookie_is_valid(request.cookies.get(service.COOKIE, ""), self._token):
             refuse_other_sites(request)

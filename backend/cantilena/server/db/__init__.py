@@ -4,13 +4,24 @@ from cantilena.server.db.batches import Batches, execute
 from cantilena.server.db.chunks import Chunk
 from cantilena.server.db.engine import connect
 from cantilena.server.db.facts import Fact, establish
-from cantilena.server.db.rows import Base, Resource, belongs_to, count, find, lock, new_id, now
+from cantilena.server.db.rows import (
+    Base,
+    Record,
+    Resource,
+    belongs_to,
+    count,
+    find,
+    lock,
+    new_id,
+    now,
+)
 
 __all__ = [
     "Base",
     "Batches",
     "Chunk",
     "Fact",
+    "Record",
     "Resource",
     "belongs_to",
     "connect",

@@ -10,6 +10,7 @@ from sqlalchemy import (
     Double,
     ForeignKey,
     MetaData,
+    Row,
     Select,
     func,
     inspect,
@@ -21,6 +22,9 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, MappedColumn, Session, mappe
 from cantilena.melody import Melody
 from cantilena.server.db.columns import MelodyColumn, TextColumn, TimeColumn
 from cantilena.server.errors import NotFound
+
+Record = Row[*tuple[Any, ...]]
+"""What a query gives when it skips the ORM."""
 
 
 def new_id() -> str:
@@ -79,10 +83,10 @@ def belongs_to(table: str, **options: Any) -> MappedColumn[str]:
     return mapped_column(ForeignKey(f"{table}.id", ondelete="CASCADE"), **options)
 
 
-Row = TypeVar("Row", bound=Base)
+Stored = TypeVar("Stored", bound=Base)
 
 
-def find(session: Session, table: type[Row], id: str) -> Row:
+def find(session: Session, table: type[Stored], id: str) -> Stored:
     """The row with this id."""
     row = session.get(table, id)
     if row is None:
@@ -96,7 +100,7 @@ def count(session: Session, query: Select[Any]) -> int:
     return session.execute(select(func.count()).select_from(rows)).scalar_one()
 
 
-def lock(session: Session, table: type[Row], id: str) -> Row:
+def lock(session: Session, table: type[Stored], id: str) -> Stored:
     """The row as it now is, which nobody else can change until this transaction ends."""
     # SQLite has no SELECT FOR UPDATE, but a write that changes nothing locks on both.
     (key,) = inspect(table).primary_key

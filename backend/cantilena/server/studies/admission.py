@@ -4,11 +4,11 @@ import math
 import secrets
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, func, insert, select, update
+from sqlalchemy import Connection, bindparam, func, insert, select, update
 
 from cantilena.listening import Design, Preparation, schedule
 from cantilena.listening.design import MAX_LISTENERS
-from cantilena.server.db import Batches, new_id
+from cantilena.server.db import Batches, Record, new_id
 from cantilena.server.errors import Conflict, NotFound
 from cantilena.server.studies.listener_schemas import Admission, Consent, Invitation
 from cantilena.server.studies.runs import THIS_LISTENER, digest
@@ -36,7 +36,7 @@ async def join(batches: Batches, code: str, consent: Consent) -> Admission:
     return Admission(token=token)
 
 
-def _announced(study: Row[Any] | None) -> Row[Any]:
+def _announced(study: Record | None) -> Record:
     if study is None:
         raise NotFound("no study has this code")
     if study.status == "draft":
@@ -95,7 +95,7 @@ def _admit(
     return refusals
 
 
-def _places_left(connection: Connection, study: Row[Any]) -> int:
+def _places_left(connection: Connection, study: Record) -> int:
     design = Design.parse(study.design)
     if design.stop_when_full and study.status == "open":
         finished = select(func.count(Listener.score)).filter_by(study_id=study.id, pilot=False)
@@ -116,7 +116,7 @@ def _participants(
     return {row.prolific_pid: row._asdict() for row in rows}
 
 
-def _enrol(connection: Connection, study: Row[Any], newcomers: list[dict[str, Any]]) -> None:
+def _enrol(connection: Connection, study: Record, newcomers: list[dict[str, Any]]) -> None:
     design, preparation = Design.parse(study.design), Preparation.parse(study.preparation)
     plan = preparation.pairs, len(preparation.models), design.trials, design.seed or 0
     trials = [

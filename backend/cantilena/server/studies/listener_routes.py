@@ -1,9 +1,8 @@
 """The listener's routes. They are open to all, and each reaches only its caller's own run."""
 
-from typing import Annotated
+from typing import Any
 
-from fastapi import Depends, Request, Response
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi import Request, Response
 
 from cantilena.server.studies import admission, runs, trials
 from cantilena.server.studies.listener_schemas import (
@@ -16,37 +15,36 @@ from cantilena.server.studies.listener_schemas import (
     Reply,
     Trial,
 )
-from cantilena.server.web import RateLimit, address_of, api_router
+from cantilena.server.web import RateLimit, address_of, api_router, bearer_token
 
 router = api_router("/api/listen/{code}", "listening")
 
-_bearer = HTTPBearer(scheme_name="listener", description="From joining a study.", auto_error=False)
+_WITH_TOKEN: dict[str, Any] = {"security": [{"listener": []}]}
 # A lecture hall, or a whole campus, can share one address.
 _JOINS = RateLimit(5000, 60, "new listeners from this address")
 
 
-async def _caller(
-    request: Request,
-    code: str,
-    bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)],
-) -> runs.Caller:
-    token = bearer.credentials if bearer else ""
-    return runs.Caller(request.app.state.batches, code.upper(), runs.digest(token))
+def _caller(request: Request, code: str) -> runs.Caller:
+    """Not a dependency, since resolving one is a tenth of what these requests cost."""
+    token_hash = runs.digest(bearer_token(request) or "")
+    return runs.Caller(request.app.state.batches, code.upper(), token_hash)
 
 
-Caller = Annotated[runs.Caller, Depends(_caller)]
-
-
-@router.get("/trial", response_model=Trial, responses={204: {"description": "All are answered."}})
-async def next_trial(caller: Caller) -> Trial | Response:
+@router.get(
+    "/trial",
+    response_model=Trial,
+    responses={204: {"description": "All are answered."}},
+    openapi_extra=_WITH_TOKEN,
+)
+async def next_trial(request: Request, code: str) -> Trial | Response:
     """The next unanswered trial."""
-    return await trials.next_trial(caller) or Response(status_code=204)
+    return await trials.next_trial(_caller(request, code)) or Response(status_code=204)
 
 
-@router.put("/trials/{trial_id}")
-async def answer_trial(caller: Caller, trial_id: str, reply: Reply) -> Receipt:
+@router.put("/trials/{trial_id}", openapi_extra=_WITH_TOKEN)
+async def answer_trial(request: Request, code: str, trial_id: str, reply: Reply) -> Receipt:
     """Answer a trial. One that comes too soon gets 409 with `Retry-After`."""
-    return await trials.answer(caller, trial_id, reply)
+    return await trials.answer(_caller(request, code), trial_id, reply)
 
 
 @router.get("")
@@ -62,19 +60,19 @@ async def join_study(request: Request, code: str, consent: Consent) -> Admission
     return await admission.join(request.app.state.batches, code.upper(), consent)
 
 
-@router.put("/profile", status_code=204)
-async def describe_listener(caller: Caller, profile: Profile) -> None:
+@router.put("/profile", status_code=204, openapi_extra=_WITH_TOKEN)
+async def describe_listener(request: Request, code: str, profile: Profile) -> None:
     """Give one's musical training and the outcome of the sound check. This is optional."""
-    await runs.describe(caller, profile)
+    await runs.describe(_caller(request, code), profile)
 
 
-@router.get("/debrief")
-async def read_debrief(caller: Caller) -> Debrief:
+@router.get("/debrief", openapi_extra=_WITH_TOKEN)
+async def read_debrief(request: Request, code: str) -> Debrief:
     """One's score and the completion link, after the last answer."""
-    return await runs.debrief(caller)
+    return await runs.debrief(_caller(request, code))
 
 
-@router.delete("/run", status_code=204)
-async def withdraw(caller: Caller) -> None:
+@router.delete("/run", status_code=204, openapi_extra=_WITH_TOKEN)
+async def withdraw(request: Request, code: str) -> None:
     """Withdraw, deleting one's answers and everything else about the run."""
-    await runs.withdraw(caller)
+    await runs.withdraw(_caller(request, code))

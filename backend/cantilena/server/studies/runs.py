@@ -4,15 +4,15 @@ import hashlib
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, Select, Text, bindparam, cast, delete, func, select, update
+from sqlalchemy import Connection, Select, Text, bindparam, cast, delete, func, select, update
 
 from cantilena.listening import Design
-from cantilena.server.db import Batches, execute
+from cantilena.server.db import Batches, Record, execute
 from cantilena.server.errors import Conflict, Unauthorized
 from cantilena.server.studies.listener_schemas import Debrief, Profile
 from cantilena.server.studies.tables import Listener, Study
 
-Run = Row[Any]
+Run = Record
 """The columns of `RUNS`, and any that a query adds."""
 
 RUNS = (
@@ -102,6 +102,6 @@ def _find_runs(
 
 def _sum_scores(
     connection: Connection, phase: tuple[str, bool], callers: list[None]
-) -> list[Row[Any]]:
+) -> list[Record]:
     study_id, pilot = phase
     return [connection.execute(_SCORES, {"study": study_id, "pilot": pilot}).one()] * len(callers)

@@ -12,7 +12,6 @@ from fastapi import HTTPException
 from sqlalchemy import (
     Connection,
     LargeBinary,
-    Row,
     and_,
     bindparam,
     func,
@@ -27,7 +26,7 @@ from cantilena.listening import Answer, Answers
 from cantilena.listening.design import CHOICES, Kind
 from cantilena.listening.stimuli import seconds_of
 from cantilena.melody import QUARTER
-from cantilena.server.db import execute, now
+from cantilena.server.db import Record, execute, now
 from cantilena.server.db.columns import unpack_melody
 from cantilena.server.errors import Conflict, NotFound
 from cantilena.server.studies.listener_schemas import Option, Receipt, Reply, Trial
@@ -140,7 +139,7 @@ def _sound(packed: bytes) -> _Sound:
 
 def _find_answers(
     connection: Connection, listener_id: str, trial_ids: list[str]
-) -> list[Row[Any] | None]:
+) -> list[Record | None]:
     rows = {row.id: row for row in connection.execute(_ANSWERS, {"listener": listener_id})}
     return [rows.get(trial_id) for trial_id in trial_ids]
 

@@ -1,7 +1,8 @@
 """What every feature's routes share."""
 
+from cantilena.server.web.callers import address_of, bearer_token
 from cantilena.server.web.downloads import download, file_reply
-from cantilena.server.web.limits import HEAVY, RateLimit, address_of, deadline
+from cantilena.server.web.limits import HEAVY, RateLimit, deadline
 from cantilena.server.web.paging import Page, Paged, paginate
 from cantilena.server.web.routing import Configured, Db, api_router
 
@@ -14,6 +15,7 @@ __all__ = [
     "RateLimit",
     "address_of",
     "api_router",
+    "bearer_token",
     "deadline",
     "download",
     "file_reply",

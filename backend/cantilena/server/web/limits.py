@@ -38,11 +38,6 @@ class RateLimit:
             raise TooManyRequests(f"too many {self._what}; try again in {wait} s", wait)
 
 
-def address_of(request: Request) -> str:
-    """The caller's address, to key a rate limit by. It is never stored or logged."""
-    return request.client.host if request.client else ""
-
-
 async def _take_turn(request: Request) -> AsyncIterator[None]:
     turns: Semaphore = request.app.state.heavy_turns
     if turns.statistics().tasks_waiting >= HEAVY_WAITING:
