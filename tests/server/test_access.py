@@ -16,6 +16,7 @@ OPEN_ROUTES = {
     "GET /",
     "GET /listen",
     "GET /listen/{code}",
+    "GET /assets/{name}",
     "GET /docs",
     "GET /docs/oauth2-redirect",
     "GET /openapi.json",

@@ -66,6 +66,4 @@ def _protect(headers: MutableHeaders, scope: Scope) -> None:
     headers["Referrer-Policy"] = "same-origin"
     if scope["scheme"] == "https":
         headers["Strict-Transport-Security"] = "max-age=31536000"
-    if path.startswith("/assets/") and "etag" in headers:  # a name's content never changes
-        headers["Cache-Control"] = "public, max-age=31536000, immutable"
     headers.setdefault("Cache-Control", "no-cache" if "etag" in headers else "no-store")
