@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { defineConfig, type Plugin } from "vite";
 
 /** Ships a piano sample every tritone, named by MIDI pitch: the "#" in their own names breaks URLs. */
@@ -18,12 +18,21 @@ export default defineConfig({
   resolve: { tsconfigPaths: true },
   build: {
     outDir: "../backend/cantilena/server/static",
-    emptyOutDir: true,
-    license: { fileName: "licences.txt" },
+    emptyOutDir: false,
     // The content security policy allows no data: fonts.
     assetsInlineLimit: 0,
     // abcjs is one module of this size, which only pages with notation load.
     chunkSizeWarningLimit: 600,
-    rolldownOptions: { input: readdirSync(".").filter((name) => name.endsWith(".html")) },
+  },
+  // The listener's page is bundled apart, so that a phone loads one script and one style sheet.
+  builder: {},
+  environments: {
+    client: {
+      build: {
+        emptyOutDir: !process.argv.includes("--watch"),
+        license: { fileName: "licences.txt" },
+      },
+    },
+    listener: { consumer: "client", build: { rolldownOptions: { input: "listen.html" } } },
   },
 });

@@ -5,7 +5,7 @@ import math
 import random
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -22,10 +22,12 @@ class Crowd:
 
     url: str
     interval: float
+    files: Sequence[str]
+    """The addresses that each listener's browser loads on arriving."""
     answers: dict[str, int] = field(default_factory=dict)
     """The choice in each trial whose answer was acknowledged."""
     seconds: list[float] = field(default_factory=list)
-    """How long each request took, with its retries."""
+    """How long each request to the API took, with its retries."""
     errors: Counter[str] = field(default_factory=Counter)
     leaving: bool = False
 
@@ -51,6 +53,9 @@ class Crowd:
                 due = max(due + self.interval, time.monotonic())
 
     async def _join(self, phone: aiohttp.ClientSession) -> dict[str, str]:
+        for file in self.files:
+            async with phone.get(file, raise_for_status=True, auto_decompress=False) as reply:
+                await reply.read()
         await self._ask(phone, "GET", "")
         run = await self._ask(phone, "POST", "", json={"consent": True})
         headers = {"Authorization": f"Bearer {run['token']}"}
@@ -74,9 +79,11 @@ class Crowd:
 
 
 @contextmanager
-def listening(url: str, listeners: int, interval: float = 5) -> Iterator[Crowd]:
+def listening(
+    url: str, listeners: int, interval: float = 5, files: Sequence[str] = ()
+) -> Iterator[Crowd]:
     """A crowd that arrives, fifty a second, before the block starts, and answers until it ends."""
-    crowd = Crowd(url, interval)
+    crowd = Crowd(url, interval, files)
     # Whole intervals, so that the answers are spread evenly afterwards.
     arrival = interval * math.ceil(listeners / _ARRIVALS_A_SECOND / interval)
 

@@ -1,5 +1,6 @@
 """A deployment for one check: its database, its API, and an open study of Bach's chorales."""
 
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -22,7 +23,7 @@ class Site:
     database_url: str
     postgres: Postgres | None
 
-    def open_study(self, trials: int = 50) -> None:
+    def open_study(self, trials: int = 10) -> None:
         """Import the chorales, train the default model, and open a study of it."""
         owner = self.api.client
         files = [("files", file) for file in STARTERS["bach"].files()]
@@ -34,13 +35,21 @@ class Site:
             owner, owner.post("/api/studies", json=new | {"require_full_playback": False})
         )
         owner.post(f"/api/studies/{study['id']}/open").raise_for_status()
-        self.results = f"/api/studies/{study['id']}/results"
+        self.study = f"/api/studies/{study['id']}"
+        self.results = f"{self.study}/results"
         self.listen = f"/api/listen/{study['code']}"
 
     @property
     def new_model(self) -> dict[str, str]:
         """The request that trains the default model on the chorales."""
         return {"corpus_id": self.corpus_id, "name": "Bach"}
+
+    def listeners_files(self) -> list[str]:
+        """The addresses of the listener's page, of what it names, and of two octaves of piano."""
+        page = self.listen.removeprefix("/api")
+        named = re.findall(r'(?:src|href)="([^"]+)"', self.api.client.get(page).text)
+        piano = [f"/assets/piano-{pitch}.mp3" for pitch in range(60, 85, 6)]
+        return [self.api.url + path for path in (page, *named, *piano)]
 
     def rows(self, query: str) -> list[tuple]:
         """Ask the database itself."""

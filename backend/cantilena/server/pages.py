@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import FileResponse, RedirectResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
 
 from cantilena.server.access.routes import admit
 from cantilena.server.errors import NotFound, Unauthorized
@@ -58,4 +58,4 @@ def _asset(name: str, may_compress: bool) -> tuple[bytes, dict[str, str]]:
 def _page(name: str) -> Response:
     if not (STATIC / name).exists():
         raise NotFound("the pages have not been built: run `make run`. The API is at /docs")
-    return FileResponse(STATIC / name)
+    return HTMLResponse((STATIC / name).read_bytes())
