@@ -3,6 +3,7 @@
 The owner has the study's page open all the while, with its live results.
 """
 
+import gc
 import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator
@@ -30,6 +31,7 @@ def check(kind: str, options: Namespace) -> bool:
         files = site.listeners_files() if options.pages else []
         eventually(lambda: "warmed up" in site.api.log)
         api = psutil.Process(site.api.process.pid)
+        gc.freeze()  # or the listeners would time this process's own pauses
         answers: dict[str, int] = {}
         highest = 0.0
         for step in range(options.rates):

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 import pytest
 from fastapi.routing import iter_route_contexts
 
-from cantilena.server.access import gate, service
+from cantilena.server.access import gate, guesses, service
 from cantilena.server.web import limits
 from tests.melodies import wandering_tunes
 from tests.server.clients import Client
@@ -57,6 +57,32 @@ def test_every_route_is_closed_unless_it_is_listed_here(stranger):
 def test_only_the_token_opens_the_owners_routes(stranger, header):
     reply = stranger.get("/api/models", headers={"Authorization": header})
     assert (reply.status_code, reply.headers["www-authenticate"]) == (401, "Bearer")
+
+
+WAYS_IN = {
+    "header": lambda token: ("GET", {"headers": {"Authorization": f"Bearer {token}"}}),
+    "form": lambda token: ("POST", {"json": {"token": token}}),
+    "cookie": lambda token: (
+        "GET",
+        {"headers": {"Cookie": f"{service.COOKIE}={service.new_cookie(token)}"}},
+    ),
+}
+
+
+@pytest.mark.parametrize("way", WAYS_IN)
+@pytest.mark.parametrize(("token", "after_guessing"), [("short", 429), ("long" * 8, 204)])
+def test_a_short_token_cannot_be_found_by_guessing(settings, engine, way, token, after_guessing):
+    caller = Client(changed(settings, token=token), engine)
+
+    def status(guess):
+        method, request = WAYS_IN[way](guess)
+        return caller.request(method, "/api/session", **request).status_code
+
+    assert {status("stale") for _ in range(2 * guesses.MAX_GUESSES)} == {401}
+    assert status(token) == 204
+    for guess in range(guesses.MAX_GUESSES):
+        status(str(guess))
+    assert status(token) == after_guessing
 
 
 def test_the_printed_link_signs_a_browser_in_until_it_signs_out(stranger):

@@ -13,6 +13,7 @@ from starlette.middleware.gzip import GZipMiddleware
 
 from cantilena.server import features
 from cantilena.server.access.gate import MAX_FILES, MAX_JSON_BYTES, Gate
+from cantilena.server.access.guesses import GuessLimit
 from cantilena.server.db import Batches
 from cantilena.server.models.styles import Styles
 from cantilena.server.openapi import describe
@@ -47,6 +48,7 @@ def create_app(settings: Settings, engine: Engine) -> FastAPI:
     app.state.settings = settings
     app.state.engine = engine
     app.state.batches = Batches(engine)
+    app.state.sign_ins = GuessLimit()
     app.state.styles = Styles(settings.model_cache_mb)
     app.state.heavy_turns = Semaphore(HEAVY_AT_ONCE)
     for module in features.load("routes"):

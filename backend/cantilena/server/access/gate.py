@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from cantilena.server.access import service
+from cantilena.server.access.guesses import GuessLimit
 from cantilena.server.errors import Forbidden, Unauthorized
 from cantilena.server.web import RateLimit, address_of, bearer_token
 
@@ -37,6 +38,7 @@ class Gate:
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
         self._token, self._token_expiry = "", 0.0
+        self._bearers, self._cookies = GuessLimit(), GuessLimit()
         self._each_listener = RateLimit(600, 60, "requests")
         # A lecture hall, or a whole campus, can share one address.
         self._each_address = RateLimit(12_000, 60, "requests from this address")
@@ -69,12 +71,13 @@ class Gate:
             )
             self._token_expiry = time.monotonic() + _TOKEN_SECONDS
         if (given := bearer_token(request)) is not None:
-            if not service.same(given, self._token):
+            if not self._bearers.judge(request, given, service.same(given, self._token)):
                 raise Unauthorized("the token is wrong; `cantilena token` prints the right one")
-        elif service.cookie_is_valid(request.cookies.get(service.COOKIE, ""), self._token):
-            refuse_other_sites(request)
-        else:
+            return
+        cookie = request.cookies.get(service.COOKIE, "")
+        if not self._cookies.judge(request, cookie, service.cookie_is_valid(cookie, self._token)):
             raise Unauthorized("sign in, or send the header `Authorization: Bearer TOKEN`")
+        refuse_other_sites(request)
 
 
 def refuse_other_sites(request: Request) -> None:

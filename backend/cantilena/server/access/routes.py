@@ -6,10 +6,9 @@ from cantilena.documents import Document
 from cantilena.server.access import service
 from cantilena.server.access.gate import refuse_other_sites
 from cantilena.server.errors import Unauthorized
-from cantilena.server.web import RateLimit, address_of, api_router
+from cantilena.server.web import api_router
 
 router = api_router("/api/session", "access")
-_attempts = RateLimit(30, 60, "wrong tokens")
 
 
 class Credentials(Document):
@@ -21,8 +20,8 @@ class Credentials(Document):
 def admit(request: Request, response: Response, token: str) -> None:
     """Give the browser its cookie, if the token is right."""
     settings = request.app.state.settings
-    if not service.same(token, service.current_token(request.app.state.engine, settings)):
-        _attempts.hit(address_of(request))
+    is_right = service.same(token, service.current_token(request.app.state.engine, settings))
+    if not request.app.state.sign_ins.judge(request, token, is_right):
         raise Unauthorized("the token is wrong; `cantilena token` prints the right one")
     response.set_cookie(
         service.COOKIE,
