@@ -3,6 +3,8 @@
 Commands import the library inside their bodies, so that `--help` loads none of it.
 """
 
+import atexit
+import gc
 import os
 import sys
 
@@ -27,6 +29,9 @@ def main() -> None:
     """Run the command line. Exit 1 on bad input, and 2 on bad usage."""
     # As `blas.one_thread`, but for good and for child processes, since the program is ours.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Libraries and melodies are many objects that stay, so searching them for garbage is wasted.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except CantilenaError as error:
