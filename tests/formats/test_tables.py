@@ -35,6 +35,29 @@ def test_tables_as_people_save_them_are_the_same_as_the_clean_one(table):
     assert contents(table) == [("a", [(60, 0, 1.5), (62, 1.5, 0.5)]), ("b", [(64, 2, 1)])]
 
 
+TWO_TUNES = "{}\n1,a,0,1,60\n2,a,1,1,62\n3,a,2,1,64\n4,b,0,2,65\n5,b,2,1,67\n".format
+
+
+@pytest.mark.parametrize("names", ["row,id", ",chorale", "id,Lied Nr."])
+def test_a_column_of_any_name_that_parts_melodies_is_found(names):
+    assert contents(TWO_TUNES(f"{names},onset,duration,pitch")) == contents(
+        TWO_TUNES("row,melody,onset,duration,pitch")
+    )
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        TWO_TUNES("id,voice,onset,duration,pitch"),
+        "id,onset,duration,pitch\n1,0,1,60\n2,1,1,62\n3,2,1,64\n",
+        "id,onset,duration,pitch\n3,2,1,64\n2,1,1,62\n1,0,1,60\n",
+        "phrase,onset,duration,pitch\n2,2,1,64\n2,3,1,65\n1,0,1,60\n1,1,1,62\n",
+    ],
+)
+def test_voices_phrases_and_the_ids_of_notes_part_no_melodies(table):
+    assert len(contents(table)) == 1
+
+
 def test_rounded_triplets_are_exact():
     melody = read("a.csv", "onset,duration,pitch\n0,0.33,60\n0.333,0.3333,62\n0.67,0.333333,64\n")
     assert durations(melody) == [Fraction(1, 3)] * 3

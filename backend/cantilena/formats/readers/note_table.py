@@ -16,6 +16,9 @@ from cantilena.formats.score import SEMITONES, Notes, Part, Piece, Score, Signat
 from cantilena.formats.text import label
 from cantilena.melody import MAX_QUARTERS, PITCHES, QUARTER, Key, Metre
 
+OTHER = "other"
+"""How the name of a column that we do not know begins."""
+
 _INVALID = -1
 _TRUE = ("1", "1.0", "true", "yes", "y", "x")
 _NOTE_NAME = re.compile(r"([a-g])([#♯]{0,2}|[b♭]{1,2})([0-9])")
@@ -69,11 +72,24 @@ def note_pieces(columns: dict[str, Column], first_row: int) -> list[Piece]:
     rows = np.flatnonzero(~blank & ~columns["pitch"].among("rest", "r"))
     if not len(rows):
         return []
+    columns = columns | _parting_column(columns, notes, rows)
     melodies = _melodies(columns.get("melody") or columns.get("title"), rows)
     order = np.argsort(melodies, kind="stable")
     groups = np.split(rows[order], np.flatnonzero(np.diff(melodies[order])) + 1)
     table = _Table(columns, notes, faults, np.logical_or.reduce(list(faults.values())), first_row)
     return [partial(table.read, group) for group in sorted(groups, key=lambda group: group[0])]
+
+
+def _parting_column(columns: dict[str, Column], notes: Notes, rows: IntArray) -> dict[str, Column]:
+    """As `melody`, a column such as `id` that changes where time starts again, and seldom else."""
+    for column in (column for name, column in columns.items() if name.startswith(OTHER)):
+        restarts = np.diff(notes.onsets[rows]) < 0
+        changes = np.diff(_melodies(column, rows)) != 0
+        if changes[restarts].all() and 0 < changes.sum() <= min(2 * restarts.sum(), len(rows) / 2):
+            in_order = rows[np.argsort(notes.onsets[rows])]
+            if (notes.onsets[in_order[1:]] < notes.ends[in_order[:-1]]).any():
+                return {"melody": column}
+    return {}
 
 
 def _melodies(names: Column | None, rows: IntArray) -> IntArray:

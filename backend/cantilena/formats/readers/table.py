@@ -15,7 +15,7 @@ import numpy as np
 from cantilena.errors import InputError
 from cantilena.formats import limits
 from cantilena.formats.readers import volpiano
-from cantilena.formats.readers.note_table import Column, note_pieces
+from cantilena.formats.readers.note_table import OTHER, Column, note_pieces
 from cantilena.formats.score import NotMusicError, Piece
 from cantilena.formats.text import decode, label
 from cantilena.progress import Progress
@@ -38,6 +38,9 @@ _NAMES = {
     "mode": ("mode",),
 }
 _NOTE_COLUMNS = ("onset", "duration", "pitch")
+# Time starts again in each of these too, though the melody is the same.
+_WITHIN_A_MELODY = re.compile(r"(voice|part|staff|track|channel|instrument|bar|measure)(id|name)?")
+_MOST_OTHER_COLUMNS = 4
 _ROWS_ABOVE_HEADER = 30
 _BATCH = 500  # few enough rows that the garbage collector never has to look at them twice
 
@@ -86,14 +89,28 @@ def _find_header(lines: list[str]) -> _Header:
                 for alias in reversed(aliases)
                 if alias in names
             }
-            if "volpiano" in places or all(column in places for column in _NOTE_COLUMNS):
+            if "volpiano" in places:
                 return _Header(row, delimiter, len(cells), places)
+            if all(column in places for column in _NOTE_COLUMNS):
+                return _Header(row, delimiter, len(cells), places | _others(names, places))
             nearest = max(nearest, places, key=lambda found: len(found.keys() & _NOTE_COLUMNS))
     missing = [column for column in _NOTE_COLUMNS if column not in nearest]
     raise (InputError if len(missing) == 1 else NotMusicError)(
         f"it has no column named {' or '.join(missing)}; a table needs the columns "
         "melody, onset, duration and pitch, or else volpiano"
     )
+
+
+def _others(names: list[str], places: dict[str, int]) -> dict[str, int]:
+    """The columns that could tell melodies apart, where none is named for that."""
+    if "melody" in places or "title" in places:
+        return {}
+    others = [
+        place
+        for place, name in enumerate(names)
+        if place not in places.values() and not _WITHIN_A_MELODY.fullmatch(name)
+    ]
+    return {f"{OTHER} {place}": place for place in others[:_MOST_OTHER_COLUMNS]}
 
 
 def _columns(rows: Iterator[list[str]], header: _Header, pulse: Progress) -> dict[str, Column]:
