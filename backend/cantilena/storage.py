@@ -4,9 +4,10 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar, get_origin
+from functools import cached_property
+from typing import Any, TypeVar, get_args, get_origin
 
 import cattrs
 import numpy as np
@@ -48,12 +49,25 @@ class Package:
     """What `pack` wrote. Use it inside `unpack`, which turns every fault into one error."""
 
     def __init__(self, archive: zipfile.ZipFile) -> None:
-        self.manifest: dict[str, Any] = json.loads(archive.read(_MANIFEST))
+        self._archive = archive
+        self.unpacked_bytes = sum(member.file_size for member in archive.infolist())
         self._converter = make_converter()
         self._converter.register_structure_hook_func(
             _is_array, lambda name, _: np.load(archive.open(name), allow_pickle=False)
         )
         self._converter.register_structure_hook(Document, lambda data, kind: kind.parse(data))
+        self._converter.register_structure_hook_factory(_is_frozenset, self._set_reader)
+
+    @cached_property
+    def manifest(self) -> dict[str, Any]:
+        """The header, and the values as plain data."""
+        return dict(json.loads(self._archive.read(_MANIFEST)))
+
+    def _set_reader(self, kind: Any) -> Callable[[Any, Any], frozenset[Any]]:
+        """Finds its members' reader once, where cattrs would for each of a corpus's headings."""
+        (member,) = get_args(kind)
+        read = self._converter.get_structure_hook(member)
+        return lambda values, _: frozenset([read(value, member) for value in values])
 
     def value(self, name: str, kind: type[Value]) -> Value:
         """The value stored under a name."""
@@ -65,9 +79,10 @@ def unpack(data: bytes, what: str) -> Iterator[Package]:
     """Open packed bytes. `what` names them in errors, as in "a Cantilena model"."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+            package = Package(archive)
+            if package.unpacked_bytes > MAX_UNPACKED_BYTES:
                 raise LimitError(f"unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB")
-            yield Package(archive)
+            yield package
     except InputError:
         raise
     except _DAMAGE as error:
@@ -85,6 +100,10 @@ _DAMAGE = (
     TypeError,
     ValueError,
 )
+
+
+def _is_frozenset(kind: Any) -> bool:
+    return get_origin(kind) is frozenset
 
 
 def _is_array(kind: Any) -> bool:

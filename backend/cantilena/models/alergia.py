@@ -41,8 +41,6 @@ def alergia(
     """
     size = len(strings.symbols) + 1
     tree = np.zeros(size, _NODE)
-    tree["first"] = tree["sibling"] = tree["state"] = _NONE
-    tree["merged"] = np.arange(size)
     nodes = _grow(tree, strings.symbols, strings.starts)
     order = _breadth_first(tree)
 
@@ -130,6 +128,9 @@ def _link(tree: _Tree, node: int, edge: int) -> None:
 @kernel
 def _grow(tree: _Tree, symbols: Int32Array, bounds: IntArray) -> Int32Array:
     """Build the prefix tree, and give the node that each symbol enters."""
+    for node in range(len(tree)):
+        tree[node]["first"] = tree[node]["sibling"] = tree[node]["state"] = _NONE
+        tree[node]["merged"] = node
     nodes = np.empty(len(symbols), np.int32)
     for string in range(len(bounds) - 1):
         node = 0

@@ -1,8 +1,6 @@
 """Models opened for use. A model's file never changes, so a process keeps the latest ones open."""
 
-import io
 import threading
-import zipfile
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -61,9 +59,8 @@ class Styles:
 
 def megabytes_open(file: bytes) -> float:
     """Its arrays, and as much again for what composing and scoring derive from them."""
-    with unpack(file, "a Cantilena model"):
-        members = zipfile.ZipFile(io.BytesIO(file)).infolist()
-    return 1 + 2 * sum(member.file_size for member in members) / 2**20
+    with unpack(file, "a Cantilena model") as package:
+        return 1 + 2 * package.unpacked_bytes / 2**20
 
 
 def style_of(session: Session, model: StoredModel) -> Style:
