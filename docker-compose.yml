@@ -16,9 +16,14 @@ x-cantilena: &cantilena
     CANTILENA_STARTERS: ${CANTILENA_STARTERS:-}
     CANTILENA_JOB_SLOTS: ${CANTILENA_JOB_SLOTS:-}
     CANTILENA_JOB_MEMORY_MB: ${CANTILENA_JOB_MEMORY_MB:-}
+    CANTILENA_MODEL_CACHE_MB: ${CANTILENA_MODEL_CACHE_MB:-}
+    CANTILENA_MAX_UPLOAD_MB: ${CANTILENA_MAX_UPLOAD_MB:-}
+    CANTILENA_REQUEST_SECONDS: ${CANTILENA_REQUEST_SECONDS:-}
+    CANTILENA_WARM_UP: ${CANTILENA_WARM_UP:-}
+    CANTILENA_LOG_LEVEL: ${CANTILENA_LOG_LEVEL:-}
     CANTILENA_WORKER: "false"
-    # The port is published on loopback only, so whatever connects is on this machine.
-    CANTILENA_TRUSTED_PROXIES: "*"
+    # A proxy on this machine reaches the published port from one of Docker's own networks.
+    CANTILENA_TRUSTED_PROXIES: ${CANTILENA_TRUSTED_PROXIES:-127.0.0.1,172.16.0.0/12,192.168.0.0/16}
 
 services:
   db:

@@ -156,6 +156,13 @@ def test_one_listener_who_floods_is_slowed_and_the_others_are_not(stranger):
     assert 0 < int(ask("flood").headers["retry-after"]) <= 60
 
 
+def test_codes_cannot_be_tried_without_end_whatever_token_is_sent(settings, engine, monkeypatch):
+    monkeypatch.setattr(gate, "MAX_FROM_AN_ADDRESS", 3)
+    caller = Client(settings, engine)
+    tries = (caller.get(f"/api/listen/{n}", headers={"Authorization": n}) for n in "ABCD")
+    assert [reply.status_code for reply in tries] == [404, 404, 404, 429]
+
+
 def test_work_is_refused_when_too_much_is_waiting(client, monkeypatch):
     corpus_id = client.corpus(wandering_tunes(1))
     monkeypatch.setattr(limits, "HEAVY_WAITING", 0)

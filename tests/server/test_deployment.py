@@ -5,11 +5,14 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import yaml
 
 from cantilena.formats.writing import write
+from cantilena.server import serving
+from cantilena.server.access.guesses import MAX_GUESSES
 from cantilena.server.settings import Settings
 from tests.melodies import wandering_tunes
 from tests.server.clients import midi_files
@@ -21,12 +24,24 @@ PUBLIC_URL = "https://cantilena.example.org"
 
 
 def services(**variables):
-    """The file's services, with `${NAME:-}` and `${NAME:?}` filled in as Compose does."""
+    """The file's services, with `${NAME:-DEFAULT}` and `${NAME:?}` filled in as Compose does."""
 
     def value(found):
-        return variables[found[1]] if found[2] == "?" else variables.get(found[1], '""')
+        return variables[found[1]] if found[2] == "?" else variables.get(found[1], f'"{found[3]}"')
 
-    return yaml.safe_load(re.sub(r"\$\{(\w+):([-?])[^}]*}", value, COMPOSE))["services"]
+    return yaml.safe_load(re.sub(r"\$\{(\w+):([-?])([^}]*)}", value, COMPOSE))["services"]
+
+
+def test_the_compose_file_follows_its_specification():
+    check = [CANTILENA.with_name("check-jsonschema"), "--builtin-schema", "vendor.compose-spec"]
+    assert subprocess.run([*check, ROOT / "docker-compose.yml"]).returncode == 0
+
+
+def test_compose_hands_on_every_setting_that_it_does_not_decide():
+    names = {f"CANTILENA_{name.upper()}" for name in Settings.model_fields}
+    given = services(POSTGRES_PASSWORD="p", **dict.fromkeys(names, "mine"))["api"]["environment"]
+    kept_back = {name.removeprefix("CANTILENA_") for name in names if given.get(name) != "mine"}
+    assert kept_back == {"DATA_DIR", "DATABASE_URL", "WORKER"}
 
 
 def test_there_is_no_default_password_and_no_root():
@@ -77,6 +92,11 @@ def test_the_compose_files_services_work_together_behind_a_proxy(tmp_path, postg
         assert "Secure" in signed_in.headers["set-cookie"]
         assert "strict-transport-security" in signed_in.headers
         metrics = api.client.get("/metrics").text
+        forged = (
+            {"Authorization": f"Bearer {n}", "X-Forwarded-For": f"198.51.100.{n}, 203.0.113.9"}
+            for n in range(MAX_GUESSES + 1)
+        )
+        assert [api.client.get("/metrics", headers=one).status_code for one in forged][-1] == 429
 
     assert 'cantilena_requests_total{method="POST",route="/api/corpora",status="202"} 1' in metrics
     assert 'cantilena_jobs{status="succeeded"} 1' in metrics
@@ -84,6 +104,13 @@ def test_the_compose_files_services_work_together_behind_a_proxy(tmp_path, postg
     assert {"request", "job started"} <= {record["event"] for record in records}
     for secret in (TOKEN, "p@ss", "203.0.113.9", "127.0.0.1"):
         assert secret not in api.log + worker.log
+
+
+@pytest.mark.parametrize(("host", "is_printed"), [("127.0.0.1", True), ("0.0.0.0", False)])
+def test_a_server_that_others_can_reach_keeps_the_token_out_of_its_log(capsys, host, is_printed):
+    listener = SimpleNamespace(getsockname=lambda: (host, 8000))
+    serving._announce(Settings(_env_file=None), listener, TOKEN)
+    assert (TOKEN in "".join(capsys.readouterr())) == is_printed
 
 
 def test_the_api_guide_runs_as_written(tmp_path):

@@ -18,7 +18,7 @@ def test_the_listeners_files_arrive_whole_and_may_be_kept(stranger, encoding):
         kinds.add(
             (reply.headers["content-type"], reply.headers.get("content-encoding", "identity"))
         )
-    text = {("text/javascript", encoding), ("text/css", encoding)}
+    text = {(kind, encoding) for kind in ("text/javascript", "text/css", "image/svg+xml")}
     assert kinds == text | {("audio/mpeg", "identity")}
 
 

@@ -9,6 +9,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from ipaddress import ip_address
 from typing import NoReturn
 from urllib.parse import quote
 
@@ -73,10 +74,11 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _announce(settings: Settings, listener: socket.socket, token: str) -> None:
     host, port = listener.getsockname()[:2]
+    is_hosted = settings.public_url or not ip_address(host).is_loopback
     host = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
     address = settings.public_url or f"http://{host}:{port}"
-    if settings.public_url and not sys.stdout.isatty():  # a hosted server's output is its log
-        log.info("serving", address=address)
+    if is_hosted and not sys.stdout.isatty():  # its output is its log
+        log.info("serving", address=settings.public_url, sign_in="with `cantilena token`")
     else:
         link = f"{address}/?token={quote(token, safe='')}"
         print(f"\nCantilena is running. Open this link to sign in:\n\n    {link}\n", flush=True)

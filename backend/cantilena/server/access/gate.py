@@ -22,6 +22,8 @@ OPEN = (
 MAX_OPEN_BYTES = 2**16
 MAX_JSON_BYTES = 2**24
 MAX_FILES = 100_000
+MAX_FROM_AN_ADDRESS = 12_000
+_DEPTH_OF_A_CODE = "/api/listen/CODE".count("/")
 _TOKEN_SECONDS = 1
 
 _OPEN = re.compile("|".join(OPEN))
@@ -41,7 +43,7 @@ class Gate:
         self._bearers, self._cookies = GuessLimit(), GuessLimit()
         self._each_listener = RateLimit(600, 60, "requests")
         # A lecture hall, or a whole campus, can share one address.
-        self._each_address = RateLimit(12_000, 60, "requests from this address")
+        self._each_address = RateLimit(MAX_FROM_AN_ADDRESS, 60, "requests from this address")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -58,7 +60,8 @@ class Gate:
         await self.app(scope, _bounded(receive, request, limit), send)
 
     def _count_listener(self, request: Request) -> None:
-        if token := request.headers.get("authorization"):
+        takes_token = request.scope["path"].count("/") > _DEPTH_OF_A_CODE
+        if takes_token and (token := request.headers.get("authorization")):
             self._each_listener.hit(hash(token))
         else:
             self._each_address.hit(address_of(request))

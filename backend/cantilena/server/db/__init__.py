@@ -1,6 +1,6 @@
 """The database: SQLite or Postgres, behaving alike."""
 
-from cantilena.server.db.batches import Batches, execute
+from cantilena.server.db.batches import Batches, execute, in_lock_order
 from cantilena.server.db.chunks import Chunk
 from cantilena.server.db.engine import connect
 from cantilena.server.db.facts import Fact, establish
@@ -29,6 +29,7 @@ __all__ = [
     "establish",
     "execute",
     "find",
+    "in_lock_order",
     "lock",
     "new_id",
     "now",

@@ -7,14 +7,16 @@ arrives during one visit shares the next. Someone who comes alone waits for nobo
 
 import asyncio
 import threading
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Engine, Executable
+
+from cantilena.server.db.engine import reading, writing
 
 LARGEST_BATCH = 100
 
@@ -69,24 +71,24 @@ class Batcher:
 
 
 class Batches:
-    """A database's two queues. Reads never wait for a lock or the disk; writes end in a commit."""
+    """A database's queues. Reads never wait for a lock or the disk; writes end in a commit."""
 
     def __init__(self, engine: Engine) -> None:
-        self.read = Batcher(partial(_reading, engine))
-        self.write = Batcher(engine.begin)
+        self.read = Batcher(partial(reading, engine))
+        self.write = Batcher(partial(writing, engine))
+        has_one_lock = engine.dialect.name == "sqlite"
+        self.write_locked = self.write if has_one_lock else Batcher(partial(writing, engine))
+        """For writes that wait for a row that many want, and so must not hold up the others."""
 
 
 def execute(
     connection: Connection, statement: Executable, rows: list[dict[str, Any]]
 ) -> list[None]:
     """The work of running one statement for each caller's values."""
-    connection.execute(statement, rows)
+    connection.execute(statement, in_lock_order(rows))
     return [None] * len(rows)
 
 
-@contextmanager
-def _reading(engine: Engine) -> Iterator[Connection]:
-    with engine.connect() as connection:
-        if engine.dialect.name == "postgresql":  # a transaction would triple the round trips
-            connection.execution_options(isolation_level="AUTOCOMMIT")
-        yield connection
+def in_lock_order(rows: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Sorted by their first value, the id, so that two processes' batches cannot deadlock."""
+    return sorted(rows, key=lambda row: next(iter(row.values())))

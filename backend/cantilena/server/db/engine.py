@@ -8,6 +8,8 @@ the answer first and write it last.
 import random
 import sqlite3
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from pydantic_core import from_json, to_json
@@ -16,15 +18,27 @@ from sqlalchemy.exc import DBAPIError, OperationalError
 
 CONNECTIONS = 20
 
+_SQLITE = {"timeout": 30, "isolation_level": "IMMEDIATE"}
+# Left to the system, a host that has vanished would be waited for for hours.
+_POSTGRES = {
+    "connect_timeout": 5,
+    "keepalives_idle": 5,
+    "keepalives_interval": 2,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 10_000,
+}
+_BRIEF = (
+    "SELECT set_config('idle_in_transaction_session_timeout', '5s', true),"
+    " set_config('lock_timeout', '10s', true)"
+)
+
 
 def connect(url: URL) -> Engine:
     """An engine for the database, whose folder is made if it is a file."""
     is_file = url.get_backend_name() == "sqlite"
     engine = create_engine(
         url,
-        connect_args=(
-            {"timeout": 30, "isolation_level": "IMMEDIATE"} if is_file else {"connect_timeout": 5}
-        ),
+        connect_args=_SQLITE if is_file else _POSTGRES,
         pool_size=CONNECTIONS,
         max_overflow=0,  # opening and closing spare connections would add to any backlog
         pool_use_lifo=True,
@@ -40,6 +54,24 @@ def connect(url: URL) -> Engine:
             path.touch(mode=0o600)  # it holds the token and listeners' answers
         event.listen(engine, "connect", _prepare_sqlite)
     return engine
+
+
+@contextmanager
+def reading(engine: Engine) -> Iterator[Connection]:
+    """A connection for single queries. On Postgres a transaction would triple the round trips."""
+    with engine.connect() as connection:
+        if engine.dialect.name == "postgresql":
+            connection.execution_options(isolation_level="AUTOCOMMIT")
+        yield connection
+
+
+@contextmanager
+def writing(engine: Engine) -> Iterator[Connection]:
+    """A brief transaction. Should this machine vanish, Postgres frees its locks for the others."""
+    with engine.begin() as connection:
+        if engine.dialect.name == "postgresql":
+            connection.exec_driver_sql(_BRIEF).close()
+        yield connection
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:

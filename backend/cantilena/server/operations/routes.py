@@ -1,19 +1,22 @@
 """Health, readiness and metrics."""
 
+import asyncio
 from typing import Literal, get_args
 
+from fastapi import HTTPException, Request
 from fastapi.responses import PlainTextResponse
 from prometheus_client import Gauge, generate_latest
-from sqlalchemy import func, select
-from sqlalchemy.orm import Session
+from sqlalchemy import Connection, func, select
 
 from cantilena.documents import Document
-from cantilena.server.db import count
+from cantilena.server.db import Batches
 from cantilena.server.jobs.schemas import Status
 from cantilena.server.jobs.tables import Job, Worker
 from cantilena.server.web import Db, api_router
 
 router = api_router("", "operations")
+
+READY_SECONDS = 5
 
 _JOBS = Gauge("cantilena_jobs", "Jobs in the database.", ["status"])
 _WORKERS = Gauge("cantilena_workers", "Workers that are alive.")
@@ -39,9 +42,16 @@ async def get_health() -> Health:
 
 
 @router.get("/api/ready")
-def get_readiness(session: Db) -> Readiness:
+async def get_readiness(request: Request) -> Readiness:
     """Succeed while the database answers; 503 otherwise."""
-    return Readiness(workers=_count_workers(session))
+    # By way of the listeners' own queues, so that one that is stuck shows.
+    batches: Batches = request.app.state.batches
+    try:
+        async with asyncio.timeout(READY_SECONDS):
+            await batches.write(_count_for_each, None, None)
+            return Readiness(workers=await batches.read(_count_for_each, None, None))
+    except TimeoutError:
+        raise HTTPException(503, f"the database has not answered for {READY_SECONDS} s") from None
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
@@ -50,9 +60,13 @@ def get_metrics(session: Db) -> bytes:
     counts = dict(session.execute(select(Job.status, func.count()).group_by(Job.status)).all())
     for status in get_args(Status):
         _JOBS.labels(status).set(counts.get(status, 0))
-    _WORKERS.set(_count_workers(session))
+    _WORKERS.set(_count_workers(session.connection()))
     return generate_latest()
 
 
-def _count_workers(session: Session) -> int:
-    return count(session, select(Worker).where(Worker.is_alive()))
+def _count_workers(connection: Connection) -> int:
+    return connection.execute(select(func.count()).where(Worker.is_alive())).scalar_one()
+
+
+def _count_for_each(connection: Connection, _: None, callers: list[None]) -> list[int]:
+    return [_count_workers(connection)] * len(callers)

@@ -30,8 +30,9 @@ async def invitation(batches: Batches, code: str) -> Invitation:
 
 async def join(batches: Batches, code: str, consent: Consent) -> Admission:
     """Give a new listener the next place in the schedule, or a returning one their own."""
+    await invitation(batches, code)  # so that a wrong code takes no lock
     token = secrets.token_urlsafe(24)
-    if refusal := await batches.write(_admit, code, (consent, digest(token))):
+    if refusal := await batches.write_locked(_admit, code, (consent, digest(token))):
         raise Conflict(refusal)
     return Admission(token=token)
 

@@ -14,6 +14,7 @@ from sqlalchemy import (
     LargeBinary,
     and_,
     bindparam,
+    exists,
     func,
     select,
     type_coerce,
@@ -26,7 +27,7 @@ from cantilena.listening import Answer, Answers
 from cantilena.listening.design import CHOICES, Kind
 from cantilena.listening.stimuli import seconds_of
 from cantilena.melody import QUARTER
-from cantilena.server.db import Record, execute, now
+from cantilena.server.db import Record, execute, in_lock_order, now
 from cantilena.server.db.columns import unpack_melody
 from cantilena.server.errors import Conflict, NotFound
 from cantilena.server.studies.listener_schemas import Option, Receipt, Reply, Trial
@@ -59,7 +60,8 @@ _NEXT_TRIAL = (
 )
 _THIS_TRIAL = StoredTrial.id == bindparam("trial")
 _START_CLOCK = update(StoredTrial).where(_THIS_TRIAL, StoredTrial.heard_by.is_(None))
-_RECORD = update(StoredTrial).where(_THIS_TRIAL, StoredTrial.choice.is_(None))
+_STILL_RUNNING = exists().where(Study.id == bindparam("study"), Study.status == bindparam("phase"))
+_RECORD = update(StoredTrial).where(_THIS_TRIAL, StoredTrial.choice.is_(None), _STILL_RUNNING)
 _ANSWERS = select(
     StoredTrial.id, StoredTrial.number, StoredTrial.real_first, StoredTrial.choice
 ).where(StoredTrial.listener_id == bindparam("listener"), StoredTrial.choice.is_not(None))
@@ -106,12 +108,13 @@ async def answer(caller: Caller, trial_id: str, reply: Reply) -> Receipt:
     if run.heard_by and (wait := math.ceil((run.heard_by - now()).total_seconds())) > 0:
         refusal = f"the melodies cannot have played to the end yet; answer again in {wait} s"
         raise HTTPException(409, refusal, {"Retry-After": str(wait)})
-    values = {"trial": trial_id, "answered_at": now(), **reply.model_dump()}
+    values = {"trial": trial_id, "study": run.study_id, "phase": run.status}
+    values |= {"answered_at": now(), **reply.model_dump()}
     remaining = design.trials - run.number
     entry = _Entry(values, None if remaining else (run.id, design.kind))
     if await caller.batches.write(_record, None, entry):
         return Receipt(remaining=remaining)
-    return await answer(caller, trial_id, reply)  # to read what was stored
+    return await answer(caller, trial_id, reply)  # to see what became of it
 
 
 async def _repeat(caller: Caller, run: Run, trial_id: str, reply: Reply) -> Receipt:
@@ -146,7 +149,7 @@ def _find_answers(
 
 def _record(connection: Connection, _: None, entries: list[_Entry]) -> list[bool]:
     """Whether each answer is surely stored. None is sure if any lost a race, here or elsewhere."""
-    stored = connection.execute(_RECORD, [entry.values for entry in entries]).rowcount
+    stored = connection.execute(_RECORD, in_lock_order(entry.values for entry in entries)).rowcount
     for entry in entries:
         if entry.finishes:
             _score(connection, *entry.finishes)

@@ -57,7 +57,12 @@ def problem_of(error: Exception) -> Response:
             return problem(error.status_code, error.detail, error.headers)
         case exc.IntegrityError() | StaleDataError() | ObjectDeletedError():
             return problem(409, "something that this depends on has just changed; try again")
-        case exc.OperationalError() | exc.InterfaceError() | exc.TimeoutError():
+        case (
+            exc.OperationalError()
+            | exc.InterfaceError()
+            | exc.TimeoutError()
+            | exc.DBAPIError(connection_invalidated=True)
+        ):
             cause = cause_of(error) if isinstance(error, exc.DBAPIError) else "no free connection"
             log.error("database unavailable", cause=cause)
             if "disk is full" in cause or "No space left" in cause:
