@@ -1,7 +1,9 @@
 """Schemathesis sends valid and invalid requests to every route of the OpenAPI document."""
 
+import re
 import subprocess
 from argparse import Namespace
+from collections import Counter
 from pathlib import Path
 
 from benchmarks.hosting.site import Site, deploy
@@ -21,15 +23,19 @@ CHECKS = (
 def check(kind: str, options: Namespace) -> bool:
     """Whether nothing is found with made-up ids, nor with those of real resources."""
     with deploy(kind, request_seconds=5) as site:
-        site.open_study(trials=10)
+        site.open_study()
         config = site.api.folder / "schemathesis.toml"
         config.write_text(_real_ids(site))
-        return all(
+        held = all(
             [
                 _run(site, options, ["--config-file", config], ["--exclude-method", "DELETE"]),
                 _run(site, options, [], ["--header", f"Authorization: Bearer {TOKEN}"]),
             ]
         )
+        # Refusals conform too, so show that the requests got through.
+        statuses = Counter(re.findall(r'"status": (\d+)', site.api.log))
+        print(f"  replies: {dict(sorted(statuses.items()))}")
+        return held
 
 
 def _run(site: Site, options: Namespace, settings: list[str | Path], more: list[str]) -> bool:
