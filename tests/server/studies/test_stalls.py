@@ -44,6 +44,16 @@ def test_an_answer_that_is_overtaken_by_the_close_is_refused(study, monkeypatch)
     assert (reply.result().status_code, study.read("/results")["answers"]) == (409, 0)
 
 
+def test_a_last_answer_that_is_overtaken_by_the_close_finishes_no_run(study, monkeypatch):
+    listener = study.join()
+    for _ in range(3):
+        listener.answer(listener.trial())
+    with stuck_answer(listener, monkeypatch) as reply:
+        study.move("close").raise_for_status()
+    assert reply.result().status_code == listener.call("GET", "/debrief").status_code == 409
+    assert study.read()["attendance"] == {"joined": 1, "finished": 0}
+
+
 def test_a_stuck_queue_makes_the_server_unready(study, monkeypatch):
     with stuck_answer(study.join(), monkeypatch), monkeypatch.context() as impatient:
         impatient.setattr(operations, "READY_SECONDS", 0.1)

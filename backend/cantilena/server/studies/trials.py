@@ -23,8 +23,8 @@ from sqlalchemy import (
 from sqlalchemy.orm import aliased
 
 from cantilena.errors import InputError
-from cantilena.listening import Answer, Answers
-from cantilena.listening.design import CHOICES, Kind
+from cantilena.listening import Answer, Answers, Design
+from cantilena.listening.design import CHOICES
 from cantilena.listening.stimuli import seconds_of
 from cantilena.melody import QUARTER
 from cantilena.server.db import Record, execute, in_lock_order, now
@@ -76,7 +76,7 @@ class _Sound(NamedTuple):
 
 class _Entry(NamedTuple):
     values: dict[str, Any]
-    finishes: tuple[str, Kind] | None
+    finishes: tuple[str, Design] | None
     """The listener to be scored, if this is their last answer."""
 
 
@@ -111,7 +111,7 @@ async def answer(caller: Caller, trial_id: str, reply: Reply) -> Receipt:
     values = {"trial": trial_id, "study": run.study_id, "phase": run.status}
     values |= {"answered_at": now(), **reply.model_dump()}
     remaining = design.trials - run.number
-    entry = _Entry(values, None if remaining else (run.id, design.kind))
+    entry = _Entry(values, None if remaining else (run.id, design))
     if await caller.batches.write(_record, None, entry):
         return Receipt(remaining=remaining)
     return await answer(caller, trial_id, reply)  # to see what became of it
@@ -156,8 +156,9 @@ def _record(connection: Connection, _: None, entries: list[_Entry]) -> list[bool
     return [stored == len(entries)] * len(entries)
 
 
-def _score(connection: Connection, listener_id: str, kind: Kind) -> None:
+def _score(connection: Connection, listener_id: str, design: Design) -> None:
     given = connection.execute(_ANSWERS, {"listener": listener_id})
-    if answers := [Answer(0, 0, 0, row.real_first, row.choice) for row in given]:
-        score = float(Answers.of(answers).scores(kind).mean())
+    answers = [Answer(0, 0, 0, row.real_first, row.choice) for row in given]
+    if len(answers) == design.trials:  # the close, or a withdrawal, may have come first
+        score = float(Answers.of(answers).scores(design.kind).mean())
         connection.execute(_SCORE, {"listener": listener_id, "score": score})
