@@ -939,6 +939,8 @@ export interface paths {
         /**
          * Answer Trial
          * @description Answer a trial. One that comes too soon gets 409 with `Retry-After`.
+         *
+         *     `with_next` puts the next trial in the reply, which saves asking for it.
          */
         put: operations["answer_trial"];
         post?: never;
@@ -3628,6 +3630,8 @@ export interface components {
         Receipt: {
             /** Remaining */
             remaining: number;
+            /** @description Given `with_next`, unless this was the last answer or a repeat. */
+            next?: components["schemas"]["Trial"] | null;
         };
         /**
          * Recipe
@@ -7070,7 +7074,9 @@ export interface operations {
     };
     answer_trial: {
         parameters: {
-            query?: never;
+            query?: {
+                with_next?: boolean;
+            };
             header?: never;
             path: {
                 code: string;

@@ -53,7 +53,8 @@ export class Run {
   /** Deliver any answer that is waiting, and find out where the listener stands. */
   async step(): Promise<Step> {
     if (!this.joined) return { name: this.study.status === "closed" ? "closed" : "consent" };
-    await this.deliver();
+    const next = await this.deliver();
+    if (next) return { name: "trial", trial: next };
     const asked = await api.GET("/api/listen/{code}/trial", this.request());
     if (asked.response.status === 401) return this.forget().step();
     if (asked.response.status === 409) return { name: "closed" };
@@ -94,17 +95,19 @@ export class Run {
     return this;
   }
 
+  /** Send the answer that is waiting. Its receipt usually brings the next trial. */
   private async deliver() {
     const { unsent, ...rest } = this.memory;
-    if (!unsent) return;
+    if (!unsent) return undefined;
     const sent = await api.PUT("/api/listen/{code}/trials/{trial_id}", {
       ...this.request(),
-      params: { path: { code: this.code, trial_id: unsent.id } },
+      params: { path: { code: this.code, trial_id: unsent.id }, query: { with_next: true } },
       body: unsent.reply,
     });
     // These mean that the trial was answered in another tab, or that the run is over.
-    await settle(sent, [401, 404, 409]);
+    const receipt = await settle(sent, [401, 404, 409]);
     this.remember(rest);
+    return receipt?.next;
   }
 
   private request() {

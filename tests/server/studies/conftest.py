@@ -59,6 +59,9 @@ class Listener:
     def answer(self, trial, choice=0, **more):
         return self.call("PUT", f"/trials/{trial['id']}", choice=choice, **more)
 
+    def answer_and_ask(self, trial):
+        return self.call("PUT", f"/trials/{trial['id']}?with_next=true", choice=0)
+
     def finish(self, choose=lambda trial: 0):
         """Answer every trial that is left, and give them."""
         trials = []

@@ -98,15 +98,33 @@ def test_sixty_phones_at_one_address_all_get_in_with_balanced_trials(study, engi
         assert connection.scalars(cells).all() == [30] * 8
 
 
-def test_an_answer_cannot_come_sooner_than_the_melodies_last(draft, monkeypatch):
+@pytest.mark.parametrize("kind", ["pair", "single"])
+def test_a_receipt_brings_the_next_trial_when_asked(draft, kind):
+    study = draft(kind=kind).open()
+    listener = study.join()
+    for remaining in (3, 2, 1):
+        trial = listener.trial()
+        receipt = listener.answer_and_ask(trial).json()
+        assert receipt == {"remaining": remaining, "next": listener.trial()}
+        assert listener.answer_and_ask(trial).json() == {"remaining": remaining}
+    assert listener.answer_and_ask(listener.trial()).json() == {"remaining": 0}
+    assert study.read()["attendance"]["finished"] == 1
+
+
+@pytest.mark.parametrize("from_receipt", [False, True])
+def test_an_answer_cannot_come_sooner_than_the_melodies_last(draft, monkeypatch, from_receipt):
     listener = draft(require_full_playback=True).open().join()
     start = now()
 
     def after(seconds):
         monkeypatch.setattr(trials, "now", lambda: start + timedelta(seconds=seconds))
 
+    after(-100)
+    first = listener.trial()
+    after(0 if from_receipt else -50)
+    receipt = (listener.answer_and_ask if from_receipt else listener.answer)(first).json()
     after(0)
-    trial = listener.trial()
+    trial = receipt["next"] if from_receipt else listener.trial()
     ends = [option["notes"][-1] for option in trial["options"]]
     seconds = sum(note["onset"] + note["duration"] for note in ends) * 60 / trial["tempo_bpm"]
     after(seconds - 0.1)

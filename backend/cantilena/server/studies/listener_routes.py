@@ -42,9 +42,14 @@ async def next_trial(request: Request, code: str) -> Trial | Response:
 
 
 @router.put("/trials/{trial_id}", openapi_extra=_WITH_TOKEN)
-async def answer_trial(request: Request, code: str, trial_id: str, reply: Reply) -> Receipt:
-    """Answer a trial. One that comes too soon gets 409 with `Retry-After`."""
-    return await trials.answer(_caller(request, code), trial_id, reply)
+async def answer_trial(
+    request: Request, code: str, trial_id: str, reply: Reply, with_next: bool = False
+) -> Receipt:
+    """Answer a trial. One that comes too soon gets 409 with `Retry-After`.
+
+    `with_next` puts the next trial in the reply, which saves asking for it.
+    """
+    return await trials.answer(_caller(request, code), trial_id, reply, with_next)
 
 
 @router.get("")

@@ -89,6 +89,8 @@ class Receipt(Document):
     """The answer is stored."""
 
     remaining: int
+    next: Trial | None = Field(None, exclude_if=lambda trial: trial is None)
+    """Given `with_next`, unless this was the last answer or a repeat."""
 
 
 class Debrief(Document):

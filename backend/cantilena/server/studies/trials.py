@@ -12,6 +12,7 @@ from fastapi import HTTPException
 from sqlalchemy import (
     Connection,
     LargeBinary,
+    Select,
     and_,
     bindparam,
     exists,
@@ -41,23 +42,30 @@ from cantilena.server.studies.runs import (
 )
 from cantilena.server.studies.tables import Listener, StoredPair, StoredTrial, Study
 
-_any = aliased(StoredTrial)
+_any, _due = aliased(StoredTrial), aliased(StoredTrial)
 _FIRST_UNANSWERED = (
     select(func.min(_any.number)).where(_any.listener_id == Listener.id, _any.choice.is_(None))
 ).scalar_subquery()
-_NEXT_TRIAL = (
-    RUNS.add_columns(StoredTrial.id.label("trial_id"), StoredTrial.number)
-    .add_columns(StoredTrial.real_first, StoredTrial.heard_by)
-    .add_columns(type_coerce(StoredPair.real, LargeBinary).label("real"))
-    .add_columns(type_coerce(StoredPair.generated, LargeBinary).label("generated"))
-    .outerjoin(
-        StoredTrial,
-        and_(StoredTrial.listener_id == Listener.id, StoredTrial.number == _FIRST_UNANSWERED),
-    )
-    .outerjoin(
-        StoredPair, and_(StoredPair.study_id == Study.id, StoredPair.number == StoredTrial.pair)
-    )
+_DUE = RUNS.add_columns(_due.id.label("due_id"), _due.number, _due.heard_by).outerjoin(
+    _due, and_(_due.listener_id == Listener.id, _due.number == _FIRST_UNANSWERED)
 )
+
+
+def _showing(ahead: int) -> Select[Any]:
+    """`_DUE`, with what it takes to show the trial so many places after the one that is due."""
+    its_trial = StoredTrial.listener_id == Listener.id, StoredTrial.number == _due.number + ahead
+    its_pair = StoredPair.study_id == Study.id, StoredPair.number == StoredTrial.pair
+    return (
+        _DUE.add_columns(StoredTrial.id.label("shown_id"), StoredTrial.real_first)
+        .add_columns(StoredTrial.number.label("shown_number"))
+        .add_columns(type_coerce(StoredPair.real, LargeBinary).label("real"))
+        .add_columns(type_coerce(StoredPair.generated, LargeBinary).label("generated"))
+        .outerjoin(StoredTrial, and_(*its_trial))
+        .outerjoin(StoredPair, and_(*its_pair))
+    )
+
+
+_SHOWING_DUE, _SHOWING_NEXT = _showing(0), _showing(1)
 _THIS_TRIAL = StoredTrial.id == bindparam("trial")
 _START_CLOCK = update(StoredTrial).where(_THIS_TRIAL, StoredTrial.heard_by.is_(None))
 _STILL_RUNNING = exists().where(Study.id == bindparam("study"), Study.status == bindparam("phase"))
@@ -76,31 +84,27 @@ class _Sound(NamedTuple):
 
 class _Entry(NamedTuple):
     values: dict[str, Any]
+    clock: dict[str, Any] | None
+    """For the trial that is handed out with the receipt."""
     finishes: tuple[str, Design] | None
     """The listener to be scored, if this is their last answer."""
 
 
 async def next_trial(caller: Caller) -> Trial | None:
     """The first unanswered trial, which stays the same however often it is asked for."""
-    run = await caller.run(_NEXT_TRIAL)
-    if run.trial_id is None:
+    run = await caller.run(_SHOWING_DUE)
+    if run.due_id is None:
         return None
-    design = running_design(run)
-    real, generated = _sound(run.real), _sound(run.generated)
-    sounds = ((real, generated) if run.real_first else (generated, real))[: design.melodies]
-    if design.require_full_playback and run.heard_by is None:
-        heard_by = now() + timedelta(seconds=sum(sound.seconds for sound in sounds))
-        await caller.batches.write(
-            execute, _START_CLOCK, {"trial": run.trial_id, "heard_by": heard_by}
-        )
-    options = [sound.option for sound in sounds]
-    return Trial(id=run.trial_id, number=run.number, tempo_bpm=real.tempo_bpm, options=options)
+    trial, clock = _show(run, running_design(run))
+    if clock and run.heard_by is None:
+        await caller.batches.write(execute, _START_CLOCK, clock)
+    return trial
 
 
-async def answer(caller: Caller, trial_id: str, reply: Reply) -> Receipt:
+async def answer(caller: Caller, trial_id: str, reply: Reply, with_next: bool) -> Receipt:
     """Store an answer. The first to arrive stands, and repeating it is harmless."""
-    run = await caller.run(_NEXT_TRIAL)
-    if trial_id != run.trial_id:
+    run = await caller.run(_SHOWING_NEXT if with_next else _DUE)
+    if trial_id != run.due_id:
         return await _repeat(caller, run, trial_id, reply)
     design = running_design(run)
     if reply.choice >= len(CHOICES[design.kind]):
@@ -111,10 +115,11 @@ async def answer(caller: Caller, trial_id: str, reply: Reply) -> Receipt:
     values = {"trial": trial_id, "study": run.study_id, "phase": run.status}
     values |= {"answered_at": now(), **reply.model_dump()}
     remaining = design.trials - run.number
-    entry = _Entry(values, None if remaining else (run.id, design))
+    following, clock = _show(run, design) if with_next and remaining else (None, None)
+    entry = _Entry(values, clock, None if remaining else (run.id, design))
     if await caller.batches.write(_record, None, entry):
-        return Receipt(remaining=remaining)
-    return await answer(caller, trial_id, reply)  # to see what became of it
+        return Receipt(remaining=remaining, next=following)
+    return await answer(caller, trial_id, reply, with_next)  # to see what became of it
 
 
 async def _repeat(caller: Caller, run: Run, trial_id: str, reply: Reply) -> Receipt:
@@ -125,6 +130,18 @@ async def _repeat(caller: Caller, run: Run, trial_id: str, reply: Reply) -> Rece
     if stored.choice != reply.choice:
         raise Conflict("this trial already has another answer")
     return Receipt(remaining=design_of(run.design).trials - stored.number)
+
+
+def _show(run: Run, design: Design) -> tuple[Trial, dict[str, Any] | None]:
+    """The trial of a `_showing` query, and the values that start its clock if it needs one."""
+    real, generated = _sound(run.real), _sound(run.generated)
+    sounds = ((real, generated) if run.real_first else (generated, real))[: design.melodies]
+    options = [sound.option for sound in sounds]
+    heard_by = now() + timedelta(seconds=sum(sound.seconds for sound in sounds))
+    return (
+        Trial(id=run.shown_id, number=run.shown_number, tempo_bpm=real.tempo_bpm, options=options),
+        {"trial": run.shown_id, "heard_by": heard_by} if design.require_full_playback else None,
+    )
 
 
 @lru_cache(1024)
@@ -150,6 +167,8 @@ def _find_answers(
 def _record(connection: Connection, _: None, entries: list[_Entry]) -> list[bool]:
     """Whether each answer is surely stored. None is sure if any lost a race, here or elsewhere."""
     stored = connection.execute(_RECORD, in_lock_order(entry.values for entry in entries)).rowcount
+    if clocks := [entry.clock for entry in entries if entry.clock]:
+        execute(connection, _START_CLOCK, clocks)
     for entry in entries:
         if entry.finishes:
             _score(connection, *entry.finishes)
