@@ -26,6 +26,7 @@ def main() -> None:
     parser.add_argument("--rates", type=int, default=8, help="the most rates of load to try")
     parser.add_argument("--trials", type=int, default=10, help="in each run, for load")
     parser.add_argument("--pages", action="store_true", help="load the page and its sounds too")
+    parser.add_argument("--bare", action="store_true", help="ask for each trial apart, for load")
     parser.add_argument("--rounds", type=int, default=20, help="of kill -9")
     parser.add_argument("--examples", type=int, default=50, help="for each route of the schema")
     parser.add_argument("--small-disk", help="an empty filesystem of about 200 MB, for full-disk")

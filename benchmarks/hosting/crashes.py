@@ -6,7 +6,7 @@ from argparse import Namespace
 from contextlib import ExitStack
 
 from benchmarks.hosting.crowd import listening
-from benchmarks.hosting.site import Site, deploy
+from benchmarks.hosting.site import BRISK, Site, deploy
 from cantilena.starters import STARTERS
 from cantilena.style import Style
 from tests.servers import Process, ended, eventually
@@ -21,7 +21,7 @@ def check(kind: str, options: Namespace) -> bool:
             stack.enter_context(Process(site.api.folder, "worker", database_url=site.database_url))
             for _ in range(2)
         ]
-        site.open_study()
+        site.open_study(**BRISK)
         owner = site.api.client
         imports, trainings = [], []
         victims = itertools.cycle([[site.api], workers[:1], [site.api], workers[1:], workers])

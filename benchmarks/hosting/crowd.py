@@ -14,6 +14,8 @@ import aiohttp
 
 _ARRIVALS_A_SECOND = 50
 _PATIENCE_SECONDS = 120
+_HEARING_SHARE = 0.9
+"""Of an interval. Even a listener who is running late hears the melody to its end."""
 
 
 @dataclass
@@ -24,6 +26,8 @@ class Crowd:
     interval: float
     files: Sequence[str]
     """The addresses that each listener's browser loads on arriving."""
+    with_next: bool
+    """Whether a receipt brings the next trial, as for the page, or each is asked for."""
     answers: dict[str, int] = field(default_factory=dict)
     """The choice in each trial whose answer was acknowledged."""
     seconds: list[float] = field(default_factory=list)
@@ -33,24 +37,27 @@ class Crowd:
 
     async def listen(self, delay: float) -> None:
         """Join, then answer once in every interval; join again when the trials run out."""
-        due = time.monotonic() + delay
+        await asyncio.sleep(delay)
+        due = time.monotonic()
         headers: dict[str, str] = {}
+        receipt: dict = {}
+        query = "?with_next=true" if self.with_next else ""
         async with aiohttp.ClientSession() as phone:
-            while True:
-                await asyncio.sleep(due - time.monotonic())
-                if self.leaving:
-                    return
+            while not self.leaving:
                 if not headers:
                     headers = await self._join(phone)
-                trial = await self._ask(phone, "GET", "/trial", headers=headers)
+                trial = receipt.get("next") or await self._ask(
+                    phone, "GET", "/trial", headers=headers
+                )
+                due = max(due + self.interval, time.monotonic() + self.interval * _HEARING_SHARE)
+                await asyncio.sleep(due - time.monotonic())
                 choice = random.randrange(2)
-                path, reply = f"/trials/{trial['id']}", {"choice": choice}
+                path, reply = f"/trials/{trial['id']}{query}", {"choice": choice}
                 receipt = await self._ask(phone, "PUT", path, json=reply, headers=headers)
                 self.answers[trial["id"]] = choice
                 if not receipt["remaining"]:
                     await self._ask(phone, "GET", "/debrief", headers=headers)
                     headers = {}
-                due = max(due + self.interval, time.monotonic())
 
     async def _join(self, phone: aiohttp.ClientSession) -> dict[str, str]:
         for file in self.files:
@@ -80,10 +87,10 @@ class Crowd:
 
 @contextmanager
 def listening(
-    url: str, listeners: int, interval: float = 5, files: Sequence[str] = ()
+    url: str, listeners: int, interval: float = 5, files: Sequence[str] = (), with_next: bool = True
 ) -> Iterator[Crowd]:
     """A crowd that arrives, fifty a second, before the block starts, and answers until it ends."""
-    crowd = Crowd(url, interval, files)
+    crowd = Crowd(url, interval, files, with_next)
     # Whole intervals, so that the answers are spread evenly afterwards.
     arrival = interval * math.ceil(listeners / _ARRIVALS_A_SECOND / interval)
 

@@ -20,7 +20,7 @@ _LARGEST_DISK = 2**30
 def check(kind: str, options: Namespace) -> bool:
     """Whether writes are refused with a reason, and all is whole and working afterwards."""
     with _small_disk(options.small_disk) as disk, deploy(kind, disk) as site:
-        site.open_study()
+        site.open_study(require_full_playback=False)
         owner = site.api.client
         files = [("files", file) for file in STARTERS["bach"].files()]
         upload = {"url": "/api/corpora", "data": {"name": "More"}, "files": files}

@@ -1,4 +1,4 @@
-"""Listeners answer every 5 s, then faster and faster, while one model after another trains.
+"""More and more listeners answer every 5 s, while one model after another trains.
 
 The owner has the study's page open all the while, with its live results.
 """
@@ -16,7 +16,7 @@ import numpy as np
 import psutil
 
 from benchmarks.hosting.crowd import listening
-from benchmarks.hosting.site import Site, deploy
+from benchmarks.hosting.site import BRISK, Site, deploy
 from tests.servers import eventually
 
 TARGET_MS = 100
@@ -27,7 +27,7 @@ Outcome = TypeVar("Outcome")
 def check(kind: str, options: Namespace) -> bool:
     """Whether the first rate holds, and no answer is lost at any."""
     with deploy(kind, warm_up=True) as site:
-        site.open_study(options.trials)
+        site.open_study(**BRISK, trials=options.trials)
         files = site.listeners_files() if options.pages else []
         eventually(lambda: "warmed up" in site.api.log)
         api = psutil.Process(site.api.process.pid)
@@ -35,11 +35,13 @@ def check(kind: str, options: Namespace) -> bool:
         answers: dict[str, int] = {}
         highest = 0.0
         for step in range(options.rates):
-            interval, cpu = 5 / 1.25**step, sum(api.cpu_times()[:2])
+            listeners, cpu = round(options.listeners * 1.25**step), sum(api.cpu_times()[:2])
             with (
                 _meanwhile(_keep_training, site) as models,
                 _meanwhile(_keep_watching, site) as looks,
-                listening(site.api.url + site.listen, options.listeners, interval, files) as crowd,
+                listening(
+                    site.api.url + site.listen, listeners, files=files, with_next=not options.bare
+                ) as crowd,
             ):
                 start, before = time.monotonic(), len(crowd.answers)
                 time.sleep(options.seconds)
@@ -48,7 +50,7 @@ def check(kind: str, options: Namespace) -> bool:
             median, p95, worst = np.percentile(crowd.seconds, [50, 95, 100]) * 1000
             cpu_ms = 1000 * (sum(api.cpu_times()[:2]) - cpu) / len(crowd.seconds)
             print(
-                f"  {options.listeners:,} listeners every {interval:.2f} s: {rate:.0f} answers/s,"
+                f"  {listeners:,} listeners: {rate:.0f} answers/s,"
                 f" median {median:.0f} ms, 95th percentile {p95:.0f} ms, worst {worst:.0f} ms,"
                 f" {crowd.errors.total()} errors, {cpu_ms:.2f} CPU ms a request,"
                 f" {models.result()} models trained, results in {np.median(looks.result()):.2f} s",

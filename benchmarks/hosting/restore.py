@@ -13,7 +13,7 @@ def check(kind: str, options: Namespace) -> bool:
     """Whether the results, and the melodies for a seed, are the same after the move."""
     other = "sqlite" if kind == "postgres" else "postgres"
     with deploy(kind) as site:
-        site.open_study(trials=10)
+        site.open_study(require_full_playback=False)
         with listening(site.api.url + site.listen, listeners=50, interval=0.5) as crowd:
             time.sleep(3)
             before = dict(crowd.answers)

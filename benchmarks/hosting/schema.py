@@ -23,7 +23,7 @@ CHECKS = (
 def check(kind: str, options: Namespace) -> bool:
     """Whether nothing is found with made-up ids, nor with those of real resources."""
     with deploy(kind, request_seconds=5) as site:
-        site.open_study()
+        site.open_study(require_full_playback=False)
         config = site.api.folder / "schemathesis.toml"
         config.write_text(_real_ids(site))
         held = all(

@@ -14,6 +14,9 @@ from cantilena.server.settings import Settings
 from cantilena.starters import STARTERS
 from tests.servers import Postgres, Server, finish
 
+BRISK = {"kind": "single", "seconds": 3, "tempo_bpm": 400}
+"""Trials that can be heard to the end, as the default rules require, and answered within 5 s."""
+
 
 @dataclass
 class Site:
@@ -23,17 +26,15 @@ class Site:
     database_url: str
     postgres: Postgres | None
 
-    def open_study(self, trials: int = 10) -> None:
+    def open_study(self, **design: object) -> None:
         """Import the chorales, train the default model, and open a study of it."""
         owner = self.api.client
         files = [("files", file) for file in STARTERS["bach"].files()]
         upload = owner.post("/api/corpora", data={"name": "Bach"}, files=files)
         self.corpus_id = finish(owner, upload)["id"]
         self.model_id = finish(owner, owner.post("/api/models", json=self.new_model))["id"]
-        new = {"name": "Simulated", "model_id": self.model_id, "trials": trials}
-        study = finish(
-            owner, owner.post("/api/studies", json=new | {"require_full_playback": False})
-        )
+        new = {"name": "Simulated", "model_id": self.model_id, "seed": 1, **design}
+        study = finish(owner, owner.post("/api/studies", json=new))
         owner.post(f"/api/studies/{study['id']}/open").raise_for_status()
         self.study = f"/api/studies/{study['id']}"
         self.results = f"{self.study}/results"
