@@ -4,8 +4,10 @@ A listener's answers are not independent of each other, so the listener is the u
 """
 
 import math
+from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from cantilena.arrays import BoolArray, FloatArray, IntArray
@@ -85,10 +87,17 @@ def bootstrap_interval(
     weights, totals = np.zeros(shape), np.zeros(shape)
     np.add.at(weights, (rows, columns), 1 / answered[rows])
     np.add.at(totals, (rows, columns), scores / answered[rows])
-    rng = np.random.default_rng(0)
-    by_listener, by_item = (rng.poisson(size=(_RESAMPLES, size)).astype(float) for size in shape)
+    needed = _RESAMPLES * sum(shape)
+    draws = np.split(_poisson_draws(needed.bit_length())[:needed], [_RESAMPLES * shape[0]])
+    by_listener, by_item = (part.reshape(_RESAMPLES, -1).astype(float) for part in draws)
     total, weight = (((by_listener @ table) * by_item).sum(axis=1) for table in (totals, weights))
     error = np.std(total[weight > 0] / weight[weight > 0]) * math.sqrt(fewest / (fewest - 1))
     # Resampling finds no doubt in unanimous answers; the "rule of three" still does.
     radius = max(stdtrit(fewest - 1, 1 - delta / 2) * error, math.log(2 / delta) / len(scores))
     return around(float(totals.sum() / weights.sum()), float(radius))
+
+
+@cache
+def _poisson_draws(bits: int) -> NDArray[np.uint8]:
+    """The first 2**bits of one fixed stream. Drawing them anew would be most of an analysis."""
+    return np.random.default_rng(0).poisson(size=1 << bits).astype(np.uint8)
