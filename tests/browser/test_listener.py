@@ -49,9 +49,11 @@ def test_nothing_is_lost_or_doubled_through_a_reload_and_a_spell_offline(
     with phone_at(browser, f"{study['url']}?PROLIFIC_PID=p1&STUDY_ID=s&SESSION_ID=x") as phone:
         get_ready(phone)
         hear_both(phone)
+        phone.route("**/trial", lambda route: route.abort())  # the receipt must bring the next
         button(phone, "Melody 2 is real").click()
 
         reach_question(phone, 2)
+        phone.unroute("**/trial")
         phone.reload()
         reach_question(phone, 2)
         hear_both(phone)
