@@ -95,6 +95,18 @@ def test_nothing_is_lost_or_doubled_through_a_reload_and_a_spell_offline(
     }
 
 
+@pytest.mark.parametrize("status", [401, 404])
+def test_a_refusal_by_a_proxy_is_waited_out(browser, server, open_study, status):
+    study = open_study(trials=1)
+    with phone_at(browser, study["url"]) as phone:
+        get_ready(phone)
+        hear_both(phone)
+        phone.route("**/trials/*", lambda route: route.fulfill(status=status, body="No"), times=1)
+        button(phone, "Melody 2 is real").click()
+        expect(phone.get_by_text("All your answers are saved")).to_be_visible()
+    assert [row["choice"] for row in stored(server, study)] == ["1"]
+
+
 @pytest.mark.parametrize(
     ("kind", "answer", "scheme"),
     [("single", "A person wrote it", "light"), ("rating", "Very good", "dark")],

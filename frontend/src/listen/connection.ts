@@ -10,12 +10,17 @@ const LONGEST_PAUSE_MS = 5000;
 export async function persist(request: Request): Promise<Response> {
   for (let pause = 400; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
     const response = await attempt(request.clone());
-    offline.value = !response || response.status >= 500;
+    offline.value = !response || !isOurOwn(response);
     const later = Number(response?.headers.get("Retry-After"));
     if (response && !offline.value && !later) return response;
     // The jitter keeps a roomful of phones from all coming back at once.
     await wait(later * 1000 || pause * (0.5 + Math.random()));
   }
+}
+
+/** A proxy that has lost its route may say 401 or 404, which must not end a run or an answer. */
+function isOurOwn({ ok, status, headers }: Response) {
+  return ok || (status < 500 && headers.get("Content-Type") === "application/problem+json");
 }
 
 async function attempt(request: Request) {
