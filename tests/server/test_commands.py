@@ -27,9 +27,14 @@ def test_the_token_is_kept_privately_until_it_is_rotated(cantilena, tmp_path):
     assert (tmp_path / "data/cantilena.db").stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.parametrize("command", [("token", "--rotate"), ("backup", "monday")])
+def test_a_database_that_is_missing_is_not_made_and_then_acted_on(cantilena, tmp_path, command):
+    with pytest.raises(CantilenaError, match="no such database"):
+        cantilena(*command)
+    assert not any(tmp_path.iterdir())
+
+
 def test_a_restored_database_has_a_token_of_its_own(cantilena, tmp_path):
-    with pytest.raises(CantilenaError, match="no database to back up"):
-        cantilena("backup", "monday")
     token = cantilena("token")
     cantilena("backup", "monday")
     cantilena("restore", "monday", data_dir="other")

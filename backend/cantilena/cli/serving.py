@@ -58,13 +58,16 @@ def token(
     Example: curl -H "Authorization: Bearer $(cantilena token)" localhost:8000/api/models
     """
     from cantilena.server.access import service
-    from cantilena.server.db.schema import open_database
+    from cantilena.server.db.schema import open_database, require_existing
     from cantilena.server.settings import Settings
 
     settings = Settings.read()
+    if rotate:
+        require_existing(settings.database)
     engine = open_database(settings.database)
     if rotate:
         service.rotate_token(engine, settings)
+        messages.print(f"Replaced the token of {settings.database}.")
     print(service.current_token(engine, settings))
 
 
@@ -77,15 +80,16 @@ def backup(file: Annotated[Path, typer.Argument(help="The file to make.")]) -> N
     from cantilena.server import backups
     from cantilena.server.settings import Settings
 
-    rows = backups.back_up(Settings.read().database, file)
-    messages.print(f"Saved {rows:,} rows in {file}.")
+    database = Settings.read().database
+    rows = backups.back_up(database, file)
+    messages.print(f"Saved {rows:,} rows from {database} in {file}.")
 
 
 @app.command()
 def restore(file: Annotated[Path, typer.Argument(help="A file made by `backup`.")]) -> None:
     """Fill an empty database, SQLite or Postgres, from a backup.
 
-    Example: CANTILENA_DATA_DIR=restored cantilena restore monday.backup
+    Example: CANTILENA_DATABASE_URL=sqlite:///restored.db cantilena restore monday.backup
     """
     from cantilena.server import backups
     from cantilena.server.settings import Settings

@@ -14,7 +14,7 @@ from cantilena.server import features
 from cantilena.server.access.service import TOKEN_FACT
 from cantilena.server.db import Base, Fact, connect
 from cantilena.server.db.engine import cause_of
-from cantilena.server.db.schema import is_current, open_database, revision_of
+from cantilena.server.db.schema import is_current, open_database, require_existing, revision_of
 from cantilena.server.jobs.tables import Worker
 
 _BATCH_ROWS = 64
@@ -26,8 +26,7 @@ def back_up(database: URL, file: Path) -> int:
         raise InputError(f"{file}: already exists, and a backup never overwrites")
     if not file.parent.is_dir():
         raise InputError(f"{file.parent}: no such folder")
-    if database.get_backend_name() == "sqlite" and not Path(database.database or "").exists():
-        raise InputError(f"{database.database}: there is no database to back up")
+    require_existing(database)
     with TemporaryDirectory(dir=file.parent) as folder:
         draft = Path(folder, "backup")
         rows = _copy(database, _url(draft))

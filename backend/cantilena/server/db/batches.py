@@ -90,5 +90,5 @@ def execute(
 
 
 def in_lock_order(rows: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Sorted by their first value, the id, so that two processes' batches cannot deadlock."""
+    """Sorted by their first value, the id, so that two processes lock them in one order."""
     return sorted(rows, key=lambda row: next(iter(row.values())))

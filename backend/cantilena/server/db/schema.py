@@ -9,7 +9,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import URL, Connection, Engine
 from sqlalchemy.exc import DBAPIError
 
-from cantilena.errors import CantilenaError
+from cantilena.errors import CantilenaError, InputError
 from cantilena.server.db.engine import cause_of, connect, use_wal
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
@@ -26,6 +26,15 @@ def open_database(url: URL) -> Engine:
     except DBAPIError as error:
         raise CantilenaError(f"cannot open the database {url}: {cause_of(error)}") from None
     return engine
+
+
+def require_existing(url: URL) -> None:
+    """Refuse a SQLite file that is not there. Making one would hide a forgotten setting."""
+    if url.get_backend_name() == "sqlite" and not Path(url.database or "").exists():
+        raise InputError(
+            f"{url.database}: there is no such database; use the CANTILENA_DATABASE_URL or"
+            " CANTILENA_DATA_DIR that `serve` has"
+        )
 
 
 def is_current(connection: Connection) -> bool:
