@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Literal
 
 FEATURES = (
+    "studies",  # routes are tried in this order, and most requests are listeners'
     "operations",
     "access",
     "catalogue",
@@ -20,7 +21,6 @@ FEATURES = (
     "melodies",
     "recognitions",
     "evaluations",
-    "studies",
     "jobs",
 )
 

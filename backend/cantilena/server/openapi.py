@@ -30,6 +30,7 @@ def describe(app: FastAPI) -> None:
         components["schemas"]["ProblemDetails"] = ProblemDetails.model_json_schema(
             mode="serialization"
         )
+        document["paths"] = dict(sorted(document["paths"].items()))
         for path, operations in document["paths"].items():
             for method, operation in operations.items():
                 if not is_open(method.upper(), path):

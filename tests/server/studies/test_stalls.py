@@ -1,6 +1,7 @@
 """What listeners and operators see while something in the database is held up."""
 
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -91,3 +92,15 @@ def test_rows_are_locked_in_one_order_however_they_arrive(engine):
     with engine.begin() as connection:
         execute(connection, trials._START_CLOCK, [{"trial": id, "heard_by": None} for id in "bca"])
     assert [row["trial"] for row in sent] == list("abc")
+
+
+@on_postgres
+def test_a_connection_that_died_at_rest_is_replaced_unseen(study, engine):
+    listener = study.join()
+    others = "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
+    elsewhere = connections.connect(engine.url)
+    with elsewhere.connect() as connection:
+        assert connection.scalar(text(f"SELECT count(pg_terminate_backend(pid, 5000)) {others}"))
+    elsewhere.dispose()
+    time.sleep(2 * connections._REST_SECONDS)
+    assert listener.answer(listener.trial()).status_code == 200

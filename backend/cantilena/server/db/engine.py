@@ -5,6 +5,7 @@ returns. SQLite has one write lock, held from a transaction's first write to its
 the answer first and write it last.
 """
 
+import math
 import random
 import sqlite3
 import time
@@ -14,9 +15,12 @@ from pathlib import Path
 
 from pydantic_core import from_json, to_json
 from sqlalchemy import URL, Connection, Engine, create_engine, event
-from sqlalchemy.exc import DBAPIError, OperationalError
+from sqlalchemy.engine.interfaces import DBAPIConnection
+from sqlalchemy.exc import DBAPIError, InvalidatePoolError, OperationalError
+from sqlalchemy.pool import ConnectionPoolEntry
 
 CONNECTIONS = 20
+_REST_SECONDS = 0.05
 
 _SQLITE = {"timeout": 30, "isolation_level": "IMMEDIATE"}
 # Left to the system, a host that has vanished would be waited for for hours.
@@ -42,7 +46,6 @@ def connect(url: URL) -> Engine:
         pool_size=CONNECTIONS,
         max_overflow=0,  # opening and closing spare connections would add to any backlog
         pool_use_lifo=True,
-        pool_pre_ping=not is_file,
         hide_parameters=True,
         json_serializer=lambda value: to_json(value, inf_nan_mode="null").decode(),
         json_deserializer=from_json,
@@ -53,6 +56,8 @@ def connect(url: URL) -> Engine:
         if not path.exists():
             path.touch(mode=0o600)  # it holds the token and listeners' answers
         event.listen(engine, "connect", _prepare_sqlite)
+    else:
+        _ping_after_a_rest(engine)
     return engine
 
 
@@ -72,6 +77,23 @@ def writing(engine: Engine) -> Iterator[Connection]:
         if engine.dialect.name == "postgresql":
             connection.exec_driver_sql(_BRIEF).close()
         yield connection
+
+
+def _ping_after_a_rest(engine: Engine) -> None:
+    """As `pool_pre_ping`, but a connection that has only just worked is spared the round trip."""
+
+    def note(_: object, entry: ConnectionPoolEntry) -> None:
+        entry.info["returned"] = time.monotonic()
+
+    def ping(connection: DBAPIConnection, entry: ConnectionPoolEntry, _: object) -> None:
+        if time.monotonic() > entry.info.get("returned", math.inf) + _REST_SECONDS:
+            try:
+                engine.dialect.do_ping(connection)
+            except engine.dialect.loaded_dbapi.Error as error:
+                raise InvalidatePoolError from error
+
+    event.listen(engine, "checkin", note)
+    event.listen(engine, "checkout", ping)
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:

@@ -2,21 +2,24 @@
 
 import math
 import secrets
+from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, insert, select, update
+from sqlalchemy import Connection, Text, bindparam, cast, func, insert, select, update
 
-from cantilena.listening import Design, Preparation, schedule
+from cantilena.listening import Preparation, schedule
 from cantilena.listening.design import MAX_LISTENERS
 from cantilena.server.db import Batches, Record, new_id
 from cantilena.server.errors import Conflict, NotFound
 from cantilena.server.studies.listener_schemas import Admission, Consent, Invitation
-from cantilena.server.studies.runs import THIS_LISTENER, digest
+from cantilena.server.studies.runs import THIS_LISTENER, design_of, digest
 from cantilena.server.studies.tables import Listener, StoredTrial, Study
 
 _SECONDS_BEFORE, _SECONDS_TO_DECIDE = 40, 6
 
-_COLUMNS = Study.id, Study.name, Study.status, Study.design, Study.preparation, Study.admitted
+_DOCUMENTS = [cast(column, Text).label(column.key) for column in (Study.design, Study.preparation)]
+_COLUMNS = Study.id, Study.name, Study.status, Study.admitted, *_DOCUMENTS
+_preparation_of = lru_cache(64)(Preparation.model_validate_json)
 _THIS_STUDY = Study.code == bindparam("given")
 _READ = select(*_COLUMNS).where(_THIS_STUDY)
 _LOCK = update(Study).where(_THIS_STUDY).values(admitted=Study.admitted).returning(*_COLUMNS)
@@ -47,7 +50,7 @@ def _announced(study: Record | None) -> Record:
 
 def _invite(connection: Connection, code: str, callers: list[None]) -> list[Invitation]:
     study = _announced(connection.execute(_READ, {"given": code}).first())
-    design, preparation = Design.parse(study.design), Preparation.parse(study.preparation)
+    design, preparation = design_of(study.design), _preparation_of(study.preparation)
     seconds = design.trials * (design.melodies * preparation.seconds + _SECONDS_TO_DECIDE)
     terms = Invitation(
         name=study.name,
@@ -97,7 +100,7 @@ def _admit(
 
 
 def _places_left(connection: Connection, study: Record) -> int:
-    design = Design.parse(study.design)
+    design = design_of(study.design)
     if design.stop_when_full and study.status == "open":
         finished = select(func.count(Listener.score)).filter_by(study_id=study.id, pilot=False)
         if connection.execute(finished).scalar_one() >= (design.planned_listeners or 0):
@@ -118,7 +121,7 @@ def _participants(
 
 
 def _enrol(connection: Connection, study: Record, newcomers: list[dict[str, Any]]) -> None:
-    design, preparation = Design.parse(study.design), Preparation.parse(study.preparation)
+    design, preparation = design_of(study.design), _preparation_of(study.preparation)
     plan = preparation.pairs, len(preparation.models), design.trials, design.seed or 0
     trials = [
         {"listener_id": listener["id"], "number": number, **trial._asdict()}
